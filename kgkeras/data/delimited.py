@@ -1,0 +1,163 @@
+"""Finding the facts among the cells of a CSV or TSV file."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgkeras.data.cells import Cells
+from kgkeras.data.columns import ROLES, Columns, choose_columns, find_name, named_roles
+
+_HEADER_WITHIN = 30
+# With fewer rows than this, a label that occurs once is no evidence of anything.
+_ENOUGH_ROWS = 20
+
+
+def read_delimited(
+    path: Path, columns: Columns | None, header: bool | None, separator: str | None
+) -> list[pd.Series]:
+    """Returns the heads, relations and tails of a file, one of each per row of facts."""
+    cells = Cells(path, separator)
+    if not len(cells):
+        raise ValueError(f"{path}: the file is empty.")
+    at = _find_header(cells, columns, header)
+    rows = np.arange(len(cells)) if at is None else _rows_under(cells, at)
+    if not len(rows):
+        raise ValueError(f"{path}: the file has a header but no facts.")
+
+    names = [] if at is None else cells.row(at)[: cells.used[at]]
+    width = len(names) or int(np.bincount(cells.used[rows]).argmax())
+    used = list(range(width)) if names else _used_columns(cells, rows, width)
+    if len(used) < 3:
+        width, used = max(width, 3), [0, 1, 2]
+        if at is not None:
+            raise cells.error(at, f"expected 3 columns ({', '.join(ROLES)}) in the header")
+    elif names:
+        used = [i for i in used if names[i] or _any(pc.not_equal(cells.column(i, rows), ""))]
+    positions = choose_columns(str(path), used, names, columns)
+    # Without a header, a column that most rows leave empty is not counted in `width`.
+    limit = width if names or columns is None else int(np.bincount(cells.widths[rows]).argmax())
+    _check_widths(cells, rows, width, max(width, limit))
+
+    triple = [cells.column(position, rows) for position in positions]
+    _check_labels(cells, rows, triple)
+    if at is None and header is None:
+        _refuse_likely_header(cells, triple)
+    if at is None and columns is None:
+        _refuse_likely_relation_last(path, triple)
+    return [pd.Series(pd.arrays.ArrowExtensionArray(column)) for column in triple]
+
+
+def _any(flags: pa.Array) -> bool:
+    return bool(pc.any(flags).as_py())
+
+
+def _used_columns(cells: Cells, rows: np.ndarray, width: int) -> list[int]:
+    used = [i for i in range(width) if _any(pc.not_equal(cells.column(i, rows), ""))]
+    return used if width > 3 else list(range(width))
+
+
+def _find_header(cells: Cells, columns: Columns | None, header: bool | None) -> int | None:
+    """Returns the row that names the columns, if there is one. Rows above it are a title."""
+    if header is False:
+        return None
+    wanted = [column for column in columns or () if isinstance(column, str)]
+    first_full = None
+    for at in range(min(len(cells), _HEADER_WITHIN)):
+        row = cells.row(at)
+        if wanted:
+            if all(find_name(name, row) is not None for name in wanted):
+                return at
+        elif _names_roles(cells, at, leading=first_full is None):
+            return at
+        if first_full is None and sum(map(bool, row)) >= 3:
+            first_full = at
+    return (first_full or 0) if header or wanted else None
+
+
+def _names_roles(cells: Cells, at: int, leading: bool) -> bool:
+    """Whether a row reads as a header, and no fact uses its name for the relation column."""
+    row = cells.row(at)
+    head, relation, tail = named_roles(row)
+    if relation is None:
+        return False
+    if head is None or tail is None:
+        # `type` and `label` are as often relations as they are names of columns.
+        plain = row[relation].casefold().startswith(("relation", "predicate"))
+        if not (plain and leading and sum(map(bool, row)) >= 3):
+            return False
+    everything = np.arange(len(cells))
+    same_word = pc.equal(cells.column(relation, everything), row[relation])
+    return all(cells.row(other) == row for other in np.flatnonzero(same_word))
+
+
+def _rows_under(cells: Cells, at: int) -> np.ndarray:
+    """Returns the rows under the header, less its repeats in a file joined from several."""
+    names = cells.row(at)
+    for above in range(at):
+        if sum(map(bool, cells.row(above))) >= 3 and cells.used[above] == cells.used[at]:
+            raise cells.error(
+                above,
+                f"this row stands above the header on line {cells.lines[at]}, and could be a "
+                "title or a fact",
+                "Delete it or move it below the header.",
+            )
+    rows = repeats = np.arange(at + 1, len(cells))
+    for position, name in enumerate(names):
+        repeats = repeats[np.asarray(pc.equal(cells.column(position, repeats), name))]
+    return np.delete(rows, repeats - at - 1)
+
+
+def _check_widths(cells: Cells, rows: np.ndarray, least: int, most: int) -> None:
+    wrong = rows[(cells.widths[rows] < least) | (cells.used[rows] > most)]
+    if len(wrong):
+        row = int(wrong[0])
+        roles = f" ({', '.join(ROLES)})" if least == 3 else ""
+        advice = ""
+        if row == 0 and cells.used[0] == 1:
+            advice = "If this is a title, delete it or put a header under it."
+        elif cells.used[row] > most and cells.separator != "\t":
+            advice = f"Put quotes around a label that contains {cells.separator!r}."
+        raise cells.error(row, f"expected {least} fields{roles}, found {cells.widths[row]}", advice)
+
+
+def _check_labels(cells: Cells, rows: np.ndarray, triple: list[pa.Array]) -> None:
+    empty = np.stack([np.asarray(pc.equal(column, "")) for column in triple], axis=1)
+    if empty.any():
+        row, role = np.argwhere(empty)[0]
+        raise cells.error(rows[row], f"the {ROLES[role]} is empty")
+    for role, column in zip(ROLES, triple, strict=True):
+        for row in np.flatnonzero(pc.match_substring(column, "\n")):
+            if cells.separator in column[row].as_py():
+                raise cells.error(rows[row], f"a quote in the {role} runs on into the next row")
+
+
+def _refuse_likely_header(cells: Cells, triple: list[pa.Array]) -> None:
+    """Stops at a first row that has nothing in common with the rest of the file."""
+    first = [column[0].as_py() for column in triple]
+    if any(_any(pc.is_in(column[1:], pa.array(first))) for column in triple):
+        return
+    named = sum(role is not None for role in named_roles(first))
+    relations = pc.value_counts(triple[1]).field("counts").to_numpy()
+    stands_out = _ENOUGH_ROWS * (relations == 1).sum() <= len(triple[1])
+    if stands_out or (named >= 2 and len(triple[1]) > 1):
+        raise cells.error(
+            0,
+            "this row could be a header or a fact, as no other row uses its labels",
+            "Say which with header=True or header=False.",
+        )
+
+
+def _refuse_likely_relation_last(path: Path, triple: list[pa.Array]) -> None:
+    """Stops where the middle column is full of entities and the last has few labels."""
+    heads, middle, last = (pc.unique(column) for column in triple)
+    if len(middle) < max(_ENOUGH_ROWS, 2 * len(last)):
+        return
+    if 2 * pc.sum(pc.is_in(middle, heads)).as_py() > len(middle):
+        raise ValueError(
+            f"{path}: the columns look like head, tail, relation, as the second has "
+            f"{len(middle):,} different labels and the third {len(last):,}. Say which order is "
+            "right with columns=(0, 2, 1) or columns=(0, 1, 2)."
+        )

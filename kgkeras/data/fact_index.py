@@ -1,0 +1,101 @@
+"""Looking up which candidates are known answers, at a cost that follows the batch."""
+
+from functools import cached_property
+
+import numpy as np
+
+from kgkeras.data.queries import Queries
+
+_SIEVE = 1 << 17
+
+
+class FactIndex:
+    """Every fact in both directions, sorted by query and then by answer."""
+
+    def __init__(self, triples: np.ndarray, num_entities: int, num_relations: int) -> None:
+        self._entities = num_entities
+        self._directed = 2 * num_relations
+        facts = Queries.both_ways(triples)
+        keys, numbers = np.unique(self._key(facts.anchors, facts.directed), return_inverse=True)
+        # Each array ends in a sentinel, so a search never points past its end.
+        end = np.iinfo(np.int64).max
+        self._queries = np.append(keys, end)
+        self._pairs = np.append(np.sort(numbers * num_entities + facts.answers), end)
+
+    def contains(self, queries: Queries) -> np.ndarray:
+        """Returns, for each query, whether its answer makes a known fact."""
+        pairs = self._first_pair(queries) + queries.answers
+        return self._pairs[np.searchsorted(self._pairs, pairs)] == pairs
+
+    def known_among(self, queries: Queries, candidates: np.ndarray) -> np.ndarray:
+        """Marks the known answers among sorted, distinct candidates: (queries, candidates).
+
+        The cost follows the number of answers that the queries have.
+        """
+        first = self._first_pair(queries)
+        low, high = int(candidates[0]), int(candidates[-1]) + 1
+        entries, counts = _spans(*np.searchsorted(self._pairs, [first + low, first + high]))
+        columns = self._pairs[entries] - np.repeat(first + low, counts)
+        rows = np.repeat(np.arange(queries.size) * len(candidates), counts)
+        if high - low > len(candidates):
+            answers = columns + low
+            columns = np.searchsorted(candidates, answers)
+            listed = candidates[columns] == answers
+            rows, columns = rows[listed], columns[listed]
+        known = np.zeros((queries.size, len(candidates)), bool)
+        known.ravel()[rows + columns] = True
+        return known
+
+    def known_negatives(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
+        """Marks the known answers among (groups, k) negatives: (queries, k).
+
+        The queries are cut into equal groups, and each group has its own row of negatives.
+        The cost follows the negatives' degrees. Those of random entities are small, while
+        a query such as (?, gender, female) has a great many answers.
+        """
+        groups, k = negatives.shape
+        offsets, answered = self._by_answer
+        flat = negatives.ravel()
+        entries, counts = _spans(offsets[flat], offsets[flat + 1])
+        offered = answered[entries]
+        asked = self._key(queries.anchors, queries.directed)
+
+        # A small hash table drops most entries before the slower exact search.
+        sieve = np.zeros(_SIEVE, bool)
+        sieve[asked & (_SIEVE - 1)] = True
+        passed = np.flatnonzero(sieve[offered & (_SIEVE - 1)])
+        group, columns = np.divmod(np.searchsorted(counts.cumsum(), passed, "right"), k)
+        offered = offered[passed] * groups + group
+        asked = asked * groups + np.arange(queries.size) // (queries.size // groups)
+
+        order = np.argsort(asked)
+        asked = asked[order]
+        matches, counts = _spans(*np.searchsorted(asked, [offered, offered + 1]))
+        known = np.zeros((queries.size, k), bool)
+        known[order[matches], np.repeat(columns, counts)] = True
+        return known
+
+    @cached_property
+    def _by_answer(self) -> tuple[np.ndarray, np.ndarray]:
+        """A CSR map from an entity to the keys of the queries that it answers."""
+        numbers, others = np.divmod(self._pairs[:-1], self._entities)
+        entities, directed = np.divmod(self._queries[numbers], self._directed)
+        offsets = np.searchsorted(entities, np.arange(self._entities + 1))
+        return offsets, self._key(others, directed ^ 1)
+
+    def _key(self, anchors: np.ndarray, directed: np.ndarray) -> np.ndarray:
+        return anchors.astype(np.int64) * self._directed + directed
+
+    def _first_pair(self, queries: Queries) -> np.ndarray:
+        """Where each query's range of pairs starts; below all pairs if it has no answer."""
+        keys = self._key(queries.anchors, queries.directed)
+        numbers = np.searchsorted(self._queries, keys)
+        return np.where(self._queries[numbers] == keys, numbers, -1) * self._entities
+
+
+def _spans(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns all of `range(start, stop)` joined for every pair, and each range's length."""
+    counts = stops - starts
+    entries = np.repeat(stops - counts.cumsum(), counts)
+    entries += np.arange(len(entries))
+    return entries, counts

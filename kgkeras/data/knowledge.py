@@ -1,0 +1,125 @@
+"""The labels and facts that a model keeps beside its weights."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kgkeras.data.fact_index import FactIndex
+from kgkeras.data.graph import Graph
+from kgkeras.data.read import read_columns, source_name
+from kgkeras.data.triples import NO_TRIPLES, difference, union
+from kgkeras.data.vocabulary import Vocabulary
+from kgkeras.errors import UnknownLabelError, report
+
+
+class Knowledge:
+    """A model's labels, the facts that it was trained on, and those that were held out.
+
+    Other graphs are matched to it by label, so ids cannot shift between files.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.entities = graph.entity_vocabulary
+        self.relations = graph.relation_vocabulary
+        self.training = graph.ids
+        self.held_out = union(NO_TRIPLES, *graph.siblings)
+        self._training_index: FactIndex | None = None
+
+    def graph(self, ids: np.ndarray) -> Graph:
+        return Graph(ids, self.entities, self.relations)
+
+    def encode(self, triples: Any) -> np.ndarray:
+        """Returns the ids of every row of any source of triples, repeats included."""
+        if isinstance(triples, Graph):
+            return self.align(triples).ids
+        name = source_name(triples)
+        columns = zip(self.by_column(), read_columns(triples), strict=True)
+        return np.stack([known.encode(column, name) for known, column in columns], axis=1)
+
+    def align(self, graph: Graph, skip_unknown: bool = False) -> Graph:
+        """Returns the graph with the model's ids."""
+        if self.shares_ids(graph):
+            return graph
+        entities, relations = self.id_maps(graph)
+
+        def convert(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            new = np.stack([entities[ids[:, 0]], relations[ids[:, 1]], entities[ids[:, 2]]], 1)
+            return new[(new >= 0).all(axis=1)], np.argwhere(new < 0)
+
+        ids, unknown = convert(graph.ids)
+        if len(unknown):
+            row, column = unknown[0]
+            label = (graph.relations if column == 1 else graph.entities)[graph.ids[row, column]]
+            example = self.by_column()[column].describe_unknown(label, f" in {graph.name}")
+            count = f"{len(graph) - len(ids):,} of {len(graph):,} facts"
+            if not skip_unknown:
+                raise UnknownLabelError(f"{example} The model lacks a label of {count}.")
+            report(f"Skipped {count} for labels that the model lacks. {example}")
+        siblings = [convert(sibling)[0] for sibling in graph.siblings]
+        return Graph(ids, self.entities, self.relations, siblings, graph.name)
+
+    def shares_ids(self, graph: Graph) -> bool:
+        return graph.entity_vocabulary is self.entities and (
+            graph.relation_vocabulary is self.relations
+        )
+
+    def id_maps(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the model's id for each of a graph's entities and relations, or -1."""
+        return self.entities.find(graph.entities), self.relations.find(graph.relations)
+
+    def add_training(self, graph: Graph) -> None:
+        ids = self.align(graph).ids
+        if ids is not self.training and len(new := difference(ids, self.training)):
+            self.training = np.concatenate([self.training, new])
+            self._training_index = None
+
+    def add_held_out(self, graph: Graph) -> None:
+        self.held_out = union(self.held_out, self.align(graph).ids)
+
+    def training_index(self) -> FactIndex:
+        if self._training_index is None:
+            self._training_index = self.index(self.training)
+        return self._training_index
+
+    def index(self, triples: np.ndarray) -> FactIndex:
+        return FactIndex(triples, len(self.entities), len(self.relations))
+
+    def filter_for(self, graph: Graph) -> FactIndex:
+        """Indexes every known fact that could be a rival when an aligned graph is ranked."""
+        asked = np.zeros(len(self.entities), bool)
+        asked[graph.ids[:, ::2]] = True
+        parts = (self.training, self.held_out, graph.ids, *graph.siblings)
+        return self.index(union(*(p[asked[p[:, 0]] | asked[p[:, 2]]] for p in parts)))
+
+    def count_unseen(self, ids: np.ndarray) -> int:
+        """Counts the triples with an entity or relation that no training fact mentions."""
+        entities = np.isin(ids[:, ::2], self.training[:, ::2]).all(axis=1)
+        return int((~(entities & np.isin(ids[:, 1], self.training[:, 1]))).sum())
+
+    def save(self, folder: Path) -> None:
+        labels = {"entities": self.entities.labels, "relations": self.relations.labels}
+        (folder / "labels.json").write_text(json.dumps(labels), encoding="ascii")
+        np.save(folder / "training.npy", self.training, allow_pickle=False)
+        np.save(folder / "held_out.npy", self.held_out, allow_pickle=False)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Knowledge":
+        labels = json.loads((folder / "labels.json").read_text(encoding="ascii"))
+        entities = Vocabulary(labels["entities"], "entity")
+        relations = Vocabulary(labels["relations"], "relation")
+        if (entities.labels, relations.labels) != (labels["entities"], labels["relations"]):
+            raise ValueError("labels.json has repeated or reordered labels.")
+        sizes = (len(entities), len(relations), len(entities))
+
+        def facts(name: str) -> np.ndarray:
+            ids = np.load(folder / name, allow_pickle=False)
+            if ids.dtype != np.int32 or ids.shape[1:] != (3,) or ((ids < 0) | (ids >= sizes)).any():
+                raise ValueError(f"{name} holds facts that do not match labels.json.")
+            return ids
+
+        return cls(Graph(facts("training.npy"), entities, relations, [facts("held_out.npy")]))
+
+    def by_column(self) -> tuple[Vocabulary, Vocabulary, Vocabulary]:
+        return self.entities, self.relations, self.entities

@@ -1,0 +1,44 @@
+"""Facts as questions with one slot open."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Queries(NamedTuple):
+    """Facts read in one direction each. Every field is an array with one item per fact.
+
+    Attributes:
+        anchors: the entity that is given: the head, or the tail if `backward`.
+        relations: the relation.
+        backward: true where the head is asked for.
+        answers: the entity that is asked for.
+    """
+
+    anchors: np.ndarray
+    relations: np.ndarray
+    backward: np.ndarray
+    answers: np.ndarray
+
+    @classmethod
+    def of(cls, triples: np.ndarray, backward: np.ndarray | bool) -> "Queries":
+        heads, relations, tails = triples.T
+        flip = np.broadcast_to(backward, heads.shape)
+        return cls(np.where(flip, tails, heads), relations, flip, np.where(flip, heads, tails))
+
+    @classmethod
+    def both_ways(cls, triples: np.ndarray) -> "Queries":
+        """Every fact asking for its tail, then every fact asking for its head."""
+        return cls.of(np.tile(triples, (2, 1)), np.repeat([False, True], len(triples)))
+
+    @property
+    def directed(self) -> np.ndarray:
+        """A relation and its direction as one id: 2r forward, 2r + 1 backward."""
+        return 2 * self.relations + self.backward
+
+    @property
+    def size(self) -> int:
+        return len(self.anchors)
+
+    def take(self, rows: np.ndarray | slice) -> "Queries":
+        return Queries(*(field[rows] for field in self))

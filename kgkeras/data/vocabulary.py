@@ -1,0 +1,99 @@
+"""The map between users' labels and row numbers."""
+
+import bisect
+import difflib
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kgkeras.errors import UnknownLabelError
+
+Label = str | int | float
+
+# difflib is slow, so a suggestion looks only this far from where the label would sort.
+_SUGGESTION_REACH = 10_000
+
+
+def as_label(value: Any) -> Label:
+    """Returns a plain Python label for a cell of an array or a DataFrame."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and value.is_integer():
+        # pandas and NumPy turn a column of ids into floats on the least occasion.
+        if abs(value) >= 2**53:
+            raise ValueError(f"The label {value!r} is a float too large to be an exact id.")
+        return int(value)
+    if isinstance(value, bytes):
+        return value.decode()
+    if not isinstance(value, Label):
+        raise ValueError(f"A label must be text or a number. Received: {value!r}")
+    return value
+
+
+def distinct_labels(column: Any) -> tuple[np.ndarray, list[Label]]:
+    """Returns each cell's position among the column's distinct labels, and those labels."""
+    if isinstance(column, list):
+        column = pd.Series(column, dtype=object)
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    return codes, [v if type(v) is str else as_label(v) for v in values.tolist()]
+
+
+class Vocabulary:
+    """Numbers labels in the order of their text, so ids never depend on row order.
+
+    A label is known by its text: `5` from an array and `"5"` from a file are one entity.
+
+    Args:
+        labels: the labels, in any order, with or without repeats.
+        kind: `"entity"` or `"relation"`, for messages.
+    """
+
+    def __init__(self, labels: Iterable[Label], kind: str) -> None:
+        by_text = {str(label): label for label in labels}
+        self.kind = kind
+        self._texts = sorted(by_text)
+        self._ids = {text: i for i, text in enumerate(self._texts)}
+        self._labels = np.array([by_text[text] for text in self._texts], dtype=object)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        return list(self._labels)
+
+    def decode(self, ids: np.ndarray) -> pd.Index:
+        """Returns the labels of `ids`."""
+        labels = pd.Index(self._labels[ids], dtype=object)
+        return labels if "mixed" in labels.inferred_type else labels.infer_objects()
+
+    def find(self, labels: Iterable[Label]) -> np.ndarray:
+        """Returns each label's id, or -1 where it is unknown."""
+        return np.array([self._ids.get(str(label), -1) for label in labels], dtype=np.int32)
+
+    def encode(self, column: Any, place: str = "") -> np.ndarray:
+        """Returns the id of every cell. An unknown label is an error, said to be in `place`."""
+        codes, labels = distinct_labels(column)
+        ids = self.find(labels)
+        missing = np.flatnonzero(ids < 0)
+        if len(missing):
+            row = int(np.argmax(codes == missing[0])) + 1
+            where = f" in {place}, row {row}" if place else ""
+            raise UnknownLabelError(self.describe_unknown(labels[missing[0]], where))
+        return ids[codes]
+
+    def describe_unknown(self, label: Label, where: str = "") -> str:
+        """Names an unknown label and, if there is one, a known label that is much like it."""
+        text = str(label)
+        message = f'Unknown {self.kind} "{text}"{where}.'
+        folded = text.strip().casefold()
+        near = [known for known in self._texts if known.casefold() == folded]
+        if not near:
+            at = bisect.bisect(self._texts, text)
+            around = self._texts[max(at - _SUGGESTION_REACH, 0) : at + _SUGGESTION_REACH]
+            near = [known for known in around if known.casefold().startswith(folded + ".")]
+            near = near or difflib.get_close_matches(text, around, n=1)
+        return f'{message} Did you mean "{near[0]}"?' if near else message

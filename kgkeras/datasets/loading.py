@@ -1,0 +1,79 @@
+"""Reading a folder of train, validation and test files."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+
+from kgkeras.data.columns import Columns
+from kgkeras.data.graph import Splits
+from kgkeras.data.read import build_graphs, read_columns
+from kgkeras.data.triples import NO_TRIPLES, difference
+from kgkeras.errors import report
+
+NAMED = {"sample": Path(__file__).parent / "sample"}
+
+_STEMS = {"train": "train|training", "valid": "valid|validation|val|dev", "test": "test|testing"}
+
+
+def load(
+    name_or_folder: str | os.PathLike[str],
+    columns: Columns | None = None,
+    *,
+    header: bool | None = None,
+    separator: str | None = None,
+) -> Splits:
+    """Loads `(train, valid, test)` over one set of labels.
+
+    ```python
+    train, valid, test = kg.datasets.load("sample")
+    ```
+
+    A held-out fact whose entity is not in `train` is kept, as benchmarks require, and
+    `evaluate` reports how many there are. One that repeats a fact of an earlier split is
+    left out of the later one, with a warning.
+
+    Args:
+        name_or_folder: `"sample"`, or a folder with files named `train`, `valid` (or `dev`)
+            and `test`, ending in `.tsv`, `.csv` or `.txt`, gzipped or not. Only `train`
+            must be there.
+        columns: as in `read_triples`.
+        header: as in `read_triples`.
+        separator: as in `read_triples`.
+    """
+    named = NAMED.get(name_or_folder) if isinstance(name_or_folder, str) else None
+    folder = named or Path(name_or_folder).expanduser()
+    if folder.is_file():
+        raise NotADirectoryError(f"{folder} is a file. Read it with kg.read_triples.")
+    if not folder.is_dir():
+        raise FileNotFoundError(
+            f"{folder}: there is no such file or folder, and the named sets are {list(NAMED)}."
+        )
+    files = {split: path for split in _STEMS if (path := _find(folder, split))}
+    if "train" not in files:
+        raise FileNotFoundError(f"{folder}: there is no train.tsv, train.csv or train.txt.")
+    tables = [(str(p), read_columns(p, columns, header, separator)) for p in files.values()]
+    graphs = dict(zip(files, build_graphs(tables), strict=True))
+
+    parts = [graphs["train"].ids]
+    for split in ("valid", "test"):
+        ids = graphs[split].ids if split in graphs else NO_TRIPLES
+        parts.append(difference(ids, np.concatenate(parts)))
+        if shared := len(ids) - len(parts[-1]):
+            report(f"{shared:,} facts of {files[split]} are in an earlier split, and count there.")
+    splits = graphs["train"].as_splits(parts)
+    for split, graph in splits._asdict().items():
+        graph.name = str(files.get(split, f"the {split} split of {folder}"))
+    return splits
+
+
+def _find(folder: Path, split: str) -> Path | None:
+    pattern = re.compile(rf"({_STEMS[split]})(\.(tsv|csv|txt|tab))?(\.gz)?", re.IGNORECASE)
+    found = sorted(p for p in folder.iterdir() if pattern.fullmatch(p.name) and p.is_file())
+    if len(found) > 1:
+        raise ValueError(
+            f"{folder}: both {found[0].name} and {found[1].name} could be the {split} split. "
+            "Keep one."
+        )
+    return found[0] if found else None

@@ -1,0 +1,35 @@
+"""The errors and the warning that are particular to kgkeras."""
+
+import math
+import warnings
+from numbers import Integral
+
+
+class UnknownLabelError(ValueError):
+    """An entity or relation that the model or graph does not have."""
+
+
+class NotFiniteError(ValueError):
+    """A loss, weight or score is NaN or infinite."""
+
+
+class DataWarning(UserWarning):
+    """Something about the facts that the user should know, such as repeated rows."""
+
+
+def report(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def positive_int(name: str, value: object) -> int:
+    """Returns the argument `name` as an int, or says what is wrong with it."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise ValueError(f"`{name}` must be a whole number of 1 or more. Received: {value!r}")
+    return int(value)
+
+
+def non_negative(name: str, value: float) -> float:
+    """Returns the argument `name` as a float, or says what is wrong with it."""
+    if not 0 <= value < math.inf:
+        raise ValueError(f"`{name}` must be a number of 0 or more. Received: {value!r}")
+    return float(value)
