@@ -1,0 +1,42 @@
+"""What `keras.ops` does not cover. This is the only place that imports TensorFlow or JAX.
+
+Both modules offer the same names:
+
+- `Trainer`: a `keras.Model` whose `fit` runs `update(batch)`, written with plain `assign`, on
+  the batches of `next_batches()`. They bypass Keras's data adapters, which cost as much
+  as a step, and whose `tf.data` generator can hang the interpreter at exit after an error.
+- `ticks(steps)`: what `fit` is given in their place, to count the steps by.
+- `to_device(batch)`: NumPy arrays as the step takes them.
+- `sync(model)`: makes the weights readable in the middle of `fit`.
+- `compile_function(function, layer)`: XLA at full float32 precision, for a function of NumPy
+  arrays that reads a layer's weights.
+- `gradients(function, variables, state)`: a loss and its gradients. `state` lists the other
+  variables that the function reads or writes.
+- `dense(gradient)`: a gradient as an ordinary tensor.
+- `take_rows(matrix, ids)`: `ops.take` without its handling of ids that are out of range.
+"""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import keras
+
+if TYPE_CHECKING or keras.backend.backend() == "tensorflow":
+    from kgkeras.backend import tensorflow as _chosen
+elif keras.backend.backend() == "jax":
+    from kgkeras.backend import jax as _chosen
+else:
+    raise ImportError(
+        "kgkeras runs on TensorFlow and JAX. Set KERAS_BACKEND to tensorflow or jax. "
+        f"Received: {keras.backend.backend()}"
+    )
+
+Tensor: TypeAlias = Any
+
+Trainer: TypeAlias = _chosen.Trainer
+ticks = _chosen.ticks
+to_device = _chosen.to_device
+sync = _chosen.sync
+compile_function = _chosen.compile_function
+gradients = _chosen.gradients
+dense = _chosen.dense
+take_rows = _chosen.take_rows

@@ -1,0 +1,97 @@
+"""The JAX back end: stateful code runs inside `keras.StatelessScope`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import keras
+import numpy as np
+
+
+class Trainer(keras.Model):
+    def train_step(self, state: Any, data: Any) -> tuple[dict[str, Any], Any]:
+        groups = (
+            self.trainable_variables,
+            self.non_trainable_variables,
+            self.optimizer.variables,
+            self.metrics_variables,
+        )
+        mapping = zip(keras.tree.flatten(groups), keras.tree.flatten(state), strict=True)
+        with keras.StatelessScope(list(mapping)) as scope:
+            logs = self.update(data)
+        return logs, tuple([scope.get_current_value(v) for v in group] for group in groups)
+
+    def make_train_function(self, force: bool = False) -> None:
+        if self.train_function is not None and not force:  # type: ignore[has-type]
+            return
+        step = jax.jit(self.train_step, donate_argnums=0) if self.jit_compile else self.train_step
+
+        def train_function(state: Any, ticks: Any) -> tuple[dict[str, Any], Any]:
+            for batch in self.next_batches():
+                logs, state = step(state, batch)
+            return logs, state
+
+        self.train_function = train_function
+
+
+class _Ticks(keras.utils.PyDataset):
+    def __init__(self, steps: int) -> None:
+        super().__init__()
+        self._steps = steps
+
+    def __len__(self) -> int:
+        return self._steps
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        return np.zeros(1, np.float32)
+
+
+def ticks(steps: int) -> Any:
+    return _Ticks(steps)
+
+
+def to_device(batch: dict[str, np.ndarray]) -> dict[str, Any]:
+    # On a CPU a compiled function takes NumPy arrays faster than they can be put.
+    return batch if jax.default_backend() == "cpu" else jax.device_put(batch)
+
+
+def sync(model: keras.Model) -> None:
+    model.jax_state_sync()
+
+
+def compile_function(function: Callable[..., Any], layer: keras.Layer) -> Callable[..., Any]:
+    variables = layer.variables
+
+    @jax.jit
+    def pure(values: list[jax.Array], *args: Any) -> Any:
+        mapping = list(zip(variables, values, strict=True))
+        with keras.StatelessScope(mapping), jax.default_matmul_precision("highest"):
+            return function(*args)
+
+    return lambda *args: pure([variable.value for variable in variables], *args)
+
+
+def gradients(
+    function: Callable[[], Any],
+    variables: Sequence[keras.Variable],
+    state: Sequence[keras.Variable],
+) -> tuple[Any, list[Any]]:
+    before = [(variable, variable.value) for variable in state]
+
+    def pure(values: list[jax.Array]) -> tuple[Any, list[Any]]:
+        with keras.StatelessScope([*before, *zip(variables, values, strict=True)]):
+            return function(), [variable.value for variable in state]
+
+    (loss, after), grads = jax.value_and_grad(pure, has_aux=True)([v.value for v in variables])
+    for variable, value in zip(state, after, strict=True):
+        variable.assign(value)
+    return loss, grads
+
+
+def dense(gradient: Any) -> Any:
+    return gradient
+
+
+def take_rows(matrix: Any, ids: Any) -> Any:
+    matrix = keras.ops.convert_to_tensor(matrix)
+    return matrix.at[ids].get(mode="promise_in_bounds", wrap_negative_indices=False)

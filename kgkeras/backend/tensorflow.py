@@ -1,0 +1,82 @@
+"""The TensorFlow back end."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+
+class Trainer(keras.Model):
+    def train_step(self, data: Any) -> dict[str, Any]:
+        return self.update(data)
+
+    def make_train_function(self, force: bool = False) -> None:
+        if self.train_function is not None and not force:  # type: ignore[has-type]
+            return
+        step = self.train_step
+        if not self.run_eagerly:
+            # A concrete function skips tf.function's dispatch, a tenth of a step's time.
+            function = tf.function(step, jit_compile=self.jit_compile, autograph=False)
+            step = function.get_concrete_function(self.example_batch())
+
+        def train_function(ticks: Any) -> dict[str, Any]:
+            for batch in self.next_batches():
+                logs = step(batch)
+            return logs
+
+        self.train_function = train_function
+
+
+def ticks(steps: int) -> Any:
+    # Not a PyDataset: on Python 3.11 a tf.data generator sets malloc, for the whole process,
+    # to hand every large block back to the system. Page faults then slow a step by a third.
+    return tf.data.Dataset.range(steps)
+
+
+def to_device(batch: dict[str, np.ndarray]) -> dict[str, Any]:
+    return {name: tf.constant(array) for name, array in batch.items()}
+
+
+def sync(model: keras.Model) -> None:
+    """TensorFlow's variables are always current."""
+
+
+def compile_function(function: Callable[..., Any], layer: keras.Layer) -> Callable[..., Any]:
+    traced = tf.function(function, jit_compile=True, autograph=False)
+    settings = tf.config.experimental
+
+    @functools.cache
+    def concrete(*kinds: tuple[tuple[int, ...], np.dtype]) -> Any:
+        return traced.get_concrete_function(*(tf.TensorSpec(*kind) for kind in kinds))
+
+    def run(*arrays: np.ndarray) -> Any:
+        before = settings.tensor_float_32_execution_enabled()
+        settings.enable_tensor_float_32_execution(False)
+        try:
+            return concrete(*((a.shape, a.dtype) for a in arrays))(*map(tf.constant, arrays))
+        finally:
+            settings.enable_tensor_float_32_execution(before)
+
+    return run
+
+
+def gradients(
+    function: Callable[[], Any],
+    variables: Sequence[keras.Variable],
+    state: Sequence[keras.Variable],
+) -> tuple[Any, list[Any]]:
+    with tf.GradientTape() as tape:
+        loss = function()
+    values = [variable.value for variable in variables]
+    return loss, [dense(g) for g in tape.gradient(loss, values, unconnected_gradients="zero")]
+
+
+def dense(gradient: Any) -> Any:
+    return tf.convert_to_tensor(gradient)
+
+
+def take_rows(matrix: Any, ids: Any) -> Any:
+    return tf.gather(tf.convert_to_tensor(matrix), ids)

@@ -1,0 +1,82 @@
+"""The ways to compare a query vector with an entity. Higher is always more plausible."""
+
+import math
+from abc import ABC, abstractmethod
+
+from keras import ops
+
+from kgkeras.backend import Tensor
+from kgkeras.layers.scoring.l1_kernel import l1_distances
+
+_LEAST_DISTANCE = 1e-6
+
+
+class Metric(ABC):
+    @abstractmethod
+    def paired(self, queries: Tensor, entities: Tensor) -> Tensor:
+        """Scores (..., dim) against (..., dim), by the plain formula."""
+
+    @abstractmethod
+    def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
+        """Scores (..., q, dim) against (..., c, dim) as (..., q, c), by a fast kernel."""
+
+    @abstractmethod
+    def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
+        """How far rounding may put `all_pairs` from `paired`, around (q, 1) or (q, c) scores."""
+
+
+class Dot(Metric):
+    def paired(self, queries: Tensor, entities: Tensor) -> Tensor:
+        return ops.sum(queries * entities, axis=-1)
+
+    def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
+        return ops.matmul(queries, ops.swapaxes(candidates, -1, -2))
+
+    def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
+        longest = ops.sqrt(ops.max(_squares(candidates)))
+        return rounding(queries) * longest * ops.sqrt(_squares(queries))[:, None]
+
+
+class L1(Metric):
+    def paired(self, queries: Tensor, entities: Tensor) -> Tensor:
+        return -ops.sum(ops.abs(queries - entities), axis=-1)
+
+    def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
+        if None in (*queries.shape, *candidates.shape):  # The kernel's loop needs fixed sizes.
+            return self.paired(queries[..., None, :], candidates[..., None, :, :])
+        return -l1_distances(queries, candidates)
+
+    def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
+        return rounding(queries) * ops.abs(scores)
+
+
+class L2(Metric):
+    # Both forms use `where` and not `maximum`, which in XLA may turn a NaN into a distance of 0.
+
+    def paired(self, queries: Tensor, entities: Tensor) -> Tensor:
+        squares = _squares(queries - entities)
+        zero = ops.equal(squares, 0)  # The root has no gradient there.
+        return -ops.where(zero, 0.0, ops.sqrt(ops.where(zero, 1.0, squares)))
+
+    def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
+        products = Dot().all_pairs(queries, -2 * candidates)
+        squares = products + _squares(queries)[..., None] + _squares(candidates)[..., None, :]
+        return -ops.sqrt(ops.where(squares < _LEAST_DISTANCE**2, _LEAST_DISTANCE**2, squares))
+
+    def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
+        # The error is in the square, and grows with the vectors' lengths, not their distance.
+        lengths = ops.sqrt(_squares(queries))[:, None]
+        error = rounding(queries) * (ops.square(lengths) + ops.square(lengths - scores))
+        return error / ops.maximum(-scores, ops.sqrt(error) + 1e-30) + _LEAST_DISTANCE
+
+
+METRICS: dict[str, Metric] = {"dot": Dot(), "l1": L1(), "l2": L2()}
+
+
+def rounding(vectors: Tensor) -> float:
+    """The relative error of a float32 sum over the last axis, with a wide margin."""
+    return (4 + math.sqrt(vectors.shape[-1])) * 2**-23
+
+
+def _squares(vectors: Tensor) -> Tensor:
+    return ops.sum(ops.square(vectors), axis=-1)

@@ -1,0 +1,5 @@
+"""Optimizers that suit large tables."""
+
+from kgkeras.optimizers.rowwise_adagrad import RowwiseAdagrad
+
+__all__ = ["RowwiseAdagrad"]
