@@ -21,11 +21,15 @@ def report(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=3)
 
 
-def positive_int(name: str, value: object) -> int:
+def whole_number(name: str, value: object, least: int = 0) -> int:
     """Returns the argument `name` as an int, or says what is wrong with it."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"`{name}` must be a whole number of 1 or more. Received: {value!r}")
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"`{name}` must be a whole number of {least} or more. Received: {value!r}")
     return int(value)
+
+
+def positive_int(name: str, value: object) -> int:
+    return whole_number(name, value, least=1)
 
 
 def non_negative(name: str, value: float) -> float:

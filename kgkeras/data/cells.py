@@ -69,7 +69,9 @@ class Cells:
     def error(self, row: int, cause: str, advice: str = "") -> ValueError:
         text = self.separator.join(self.row(row))
         text = text if len(text) <= 120 else text[:120] + "..."
-        return ValueError(f'{self.path}, line {self.lines[row]}: {cause}: "{text}". {advice}'.strip())
+        return ValueError(
+            f'{self.path}, line {self.lines[row]}: {cause}: "{text}". {advice}'.strip()
+        )
 
 
 def _lines(path: Path) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from kgkeras.data.queries import Queries
 
@@ -10,17 +11,18 @@ _SIEVE = 1 << 17
 
 
 class FactIndex:
-    """Every fact in both directions, sorted by query and then by answer."""
+    """Every distinct fact in both directions, sorted by query and then by answer."""
 
     def __init__(self, triples: np.ndarray, num_entities: int, num_relations: int) -> None:
         self._entities = num_entities
         self._directed = 2 * num_relations
         facts = Queries.both_ways(triples)
-        keys, numbers = np.unique(self._key(facts.anchors, facts.directed), return_inverse=True)
+        numbers, keys = pd.factorize(self._key(facts.anchors, facts.directed), sort=True)
         # Each array ends in a sentinel, so a search never points past its end.
         end = np.iinfo(np.int64).max
         self._queries = np.append(keys, end)
-        self._pairs = np.append(np.sort(numbers * num_entities + facts.answers), end)
+        pairs = np.sort(numbers * num_entities + facts.answers)
+        self._pairs = np.append(pairs[np.diff(pairs, prepend=-1) > 0], end)
 
     def contains(self, queries: Queries) -> np.ndarray:
         """Returns, for each query, whether its answer makes a known fact."""
@@ -64,16 +66,17 @@ class FactIndex:
         sieve = np.zeros(_SIEVE, bool)
         sieve[asked & (_SIEVE - 1)] = True
         passed = np.flatnonzero(sieve[offered & (_SIEVE - 1)])
-        group, columns = np.divmod(np.searchsorted(counts.cumsum(), passed, "right"), k)
-        offered = offered[passed] * groups + group
-        asked = asked * groups + np.arange(queries.size) // (queries.size // groups)
+        offered, columns = offered[passed], np.repeat(np.arange(len(flat)), counts)[passed]
+        if groups > 1:
+            group, columns = np.divmod(columns, k)
+            offered = offered * groups + group
+            asked = asked * groups + np.arange(queries.size) // (queries.size // groups)
 
-        order = np.argsort(asked)
-        asked = asked[order]
-        matches, counts = _spans(*np.searchsorted(asked, [offered, offered + 1]))
-        known = np.zeros((queries.size, k), bool)
-        known[order[matches], np.repeat(columns, counts)] = True
-        return known
+        asked, rows = np.unique(asked, return_inverse=True)
+        found = np.searchsorted(asked[:-1], offered)
+        known = np.zeros((len(asked), k), bool)
+        known.ravel()[(found * k + columns)[asked[found] == offered]] = True
+        return known.take(rows, axis=0)
 
     @cached_property
     def _by_answer(self) -> tuple[np.ndarray, np.ndarray]:

@@ -55,7 +55,8 @@ class Knowledge:
             example = self.by_column()[column].describe_unknown(label, f" in {graph.name}")
             count = f"{len(graph) - len(ids):,} of {len(graph):,} facts"
             if not skip_unknown:
-                raise UnknownLabelError(f"{example} The model lacks a label of {count}.")
+                extent = f" The model lacks a label of {count}." if len(graph) > 1 else ""
+                raise UnknownLabelError(example + extent)
             report(f"Skipped {count} for labels that the model lacks. {example}")
         siblings = [convert(sibling)[0] for sibling in graph.siblings]
         return Graph(ids, self.entities, self.relations, siblings, graph.name)
@@ -91,7 +92,7 @@ class Knowledge:
         asked = np.zeros(len(self.entities), bool)
         asked[graph.ids[:, ::2]] = True
         parts = (self.training, self.held_out, graph.ids, *graph.siblings)
-        return self.index(union(*(p[asked[p[:, 0]] | asked[p[:, 2]]] for p in parts)))
+        return self.index(np.concatenate([p[asked[p[:, 0]] | asked[p[:, 2]]] for p in parts]))
 
     def count_unseen(self, ids: np.ndarray) -> int:
         """Counts the triples with an entity or relation that no training fact mentions."""

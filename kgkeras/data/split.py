@@ -5,6 +5,7 @@ from numbers import Integral
 import numpy as np
 
 from kgkeras.data.triples import first_rows
+from kgkeras.errors import whole_number
 
 
 def split_rows(
@@ -16,7 +17,7 @@ def split_rows(
     wanted = n_valid + n_test
 
     by_label = first_rows(triples)
-    order = np.random.default_rng(seed).permutation(by_label)
+    order = np.random.default_rng(whole_number("seed", seed)).permutation(by_label)
     needed = _last_mentions(triples, order)
     if total - needed.sum() < wanted:
         needed = _small_cover(triples, by_label)
@@ -26,7 +27,7 @@ def split_rows(
         raise ValueError(
             f"Cannot hold out {wanted:,} of {total:,} facts and keep every entity and relation "
             f"in training. The largest possible split that was found holds out {len(spare):,} "
-            f"(valid + test = {share:g}). Ask for less, or train on the whole graph."
+            f"(valid + test = {share:g}). Ask for less, or for none with valid=0 and test=0."
         )
     train = np.ones(total, bool)
     train[spare[:wanted]] = False

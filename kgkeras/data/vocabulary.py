@@ -94,6 +94,5 @@ class Vocabulary:
         if not near:
             at = bisect.bisect(self._texts, text)
             around = self._texts[max(at - _SUGGESTION_REACH, 0) : at + _SUGGESTION_REACH]
-            near = [known for known in around if known.casefold().startswith(folded + ".")]
-            near = near or difflib.get_close_matches(text, around, n=1)
+            near = difflib.get_close_matches(text, around, n=1)
         return f'{message} Did you mean "{near[0]}"?' if near else message

@@ -1,0 +1,21 @@
+"""Knowledge-graph embeddings for Keras 3."""
+
+from kgkeras import datasets, errors, layers, losses, models, optimizers, sampling
+from kgkeras.data import Graph, Splits, read_triples
+from kgkeras.models.storage import load_model
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Graph",
+    "Splits",
+    "datasets",
+    "errors",
+    "layers",
+    "load_model",
+    "losses",
+    "models",
+    "optimizers",
+    "read_triples",
+    "sampling",
+]

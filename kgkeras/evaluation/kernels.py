@@ -1,0 +1,145 @@
+"""The compiled functions behind `predict`, `rank` and `top_k`.
+
+A triple has one true score: that of `scores`, by the scorer's plain formula. The fast kernels
+only sort out the candidates that are clearly better or worse, allowing for their rounding.
+The close calls go to `scores`, so ranks and answers agree with `predict` exactly.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from keras import ops
+
+from kgkeras import backend
+from kgkeras.backend import Tensor
+from kgkeras.data.fact_index import FactIndex
+from kgkeras.data.queries import Queries
+from kgkeras.errors import NotFiniteError
+from kgkeras.layers.triple_scorer import TripleScorer
+
+# Sizes come from short lists, since XLA compiles again for every new shape.
+_TRIPLES_AT_ONCE = 1024
+_BLOCK_HEIGHTS = (1, 32, 512)
+_TILE_SCORES = 1 << 20
+_WIDTH_STEP = 128
+_WIDEST_TILE = 1 << 15
+
+NOT_FINITE = "The model has weights or scores that are NaN or infinite: its training diverged."
+
+
+class Contests(NamedTuple):
+    """True answers to rank: each one's row in a block of queries, its id and its score."""
+
+    queries: np.ndarray
+    answers: np.ndarray
+    scores: np.ndarray
+
+
+class Kernels:
+    """Compiled scoring for one network, in pieces of bounded size."""
+
+    def __init__(self, network: TripleScorer) -> None:
+        self._network = network
+        self._scores = backend.compile_function(self._score_triples, network)
+        self._judge = backend.compile_function(self._verdicts, network)
+        self._bound = backend.compile_function(self._upper_bounds, network)
+        self._finite = backend.compile_function(self._all_finite, network)
+
+    def weights_are_finite(self) -> bool:
+        return bool(self._finite())
+
+    def scores(self, queries: Queries) -> np.ndarray:
+        """Returns the score of each query's answer."""
+        ids = np.stack([queries.anchors, queries.directed, queries.answers]).astype(np.int32)
+        ids = np.pad(ids, [(0, 0), (0, -queries.size % _TRIPLES_AT_ONCE)])
+        parts = [
+            self._scores(ids[:, start : start + _TRIPLES_AT_ONCE])
+            for start in range(0, queries.size, _TRIPLES_AT_ONCE)
+        ]
+        return _finite(np.concatenate([np.empty(0, np.float32), *parts])[: queries.size])
+
+    def vectors(self, ids: np.ndarray, kind: str) -> np.ndarray:
+        """Returns the vectors of entities, or of relations read forward."""
+        network = self._network
+        if kind == "entity":
+            return _finite(np.array(network.entities.lookup(ids)))
+        return _finite(np.array(network.relations.lookup(network.relation_rows(2 * ids))))
+
+    def block_height(self, queries: int) -> int:
+        """Returns how many queries to score at once."""
+        heights = _BLOCK_HEIGHTS if self._network.scorer.has_kernel else _BLOCK_HEIGHTS[:2]
+        return next((height for height in heights if queries <= 4 * height), heights[-1])
+
+    def tiles(
+        self, block: Queries, candidates: np.ndarray, known: FactIndex | None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yields sorted candidates in tiles of one width: the ids, and which pairs to skip."""
+        per_score = 1 if self._network.scorer.has_kernel else -(-self._network.entities.dim // 16)
+        widest = min(max(_TILE_SCORES // (block.size * per_score), 1), _WIDEST_TILE)
+        count = -(-len(candidates) // widest)
+        width = -(-len(candidates) // (count * _WIDTH_STEP)) * _WIDTH_STEP
+        for start in range(0, len(candidates), width):
+            ids = candidates[start : start + width]
+            skip = np.ones((block.size, width), bool)
+            skip[:, : len(ids)] = known.known_among(block, ids) if known else False
+            yield np.resize(ids, width), skip
+
+    def count_better(
+        self, block: Queries, contests: Contests, ids: np.ndarray, skip: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Counts the candidates that clearly beat each answer, and lists the close calls.
+
+        Returns:
+            The counts, then the contest and the candidate of each close call.
+        """
+        counts, verdicts = self._judge(block.anchors, block.directed, ids, skip, *contests)
+        counts = np.array(counts)
+        rows = np.flatnonzero(np.isinf(counts))
+        verdicts = np.asarray(verdicts)[rows] if len(rows) else np.empty((0, len(ids)))
+        at, columns = np.divmod(np.flatnonzero(verdicts > 1), len(ids))
+        verdicts[at, columns] = 0
+        counts[rows] = verdicts.sum(axis=1)
+        return counts, rows[at], ids[columns]
+
+    def upper_bounds(self, block: Queries, ids: np.ndarray, skip: np.ndarray) -> np.ndarray:
+        """Returns (queries, candidates) numbers that no score exceeds; -inf where skipped."""
+        return np.asarray(self._bound(block.anchors, block.directed, ids, skip))
+
+    def _score_triples(self, ids: Tensor) -> Tensor:
+        network = self._network
+        tails = network.entities.lookup(ids[2])
+        return network.scorer.score(*network.query_vectors(ids[0], ids[1]), tails)
+
+    def _vectors(self, anchors: Tensor, directed: Tensor, ids: Tensor) -> tuple[Tensor, ...]:
+        return *self._network.query_vectors(anchors, directed), self._network.entities.lookup(ids)
+
+    def _verdicts(
+        self, anchors: Tensor, directed: Tensor, ids: Tensor, skip: Tensor, *contests: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Gives each rival 1 if better, 0 if not and inf if close, so one sum tells all."""
+        queries, answers, bars = contests[0], contests[1][:, None], contests[2][:, None]
+        head, relation, candidates = self._vectors(anchors, directed, ids)
+        scorer = self._network.scorer
+        scores = ops.where(skip, -np.inf, scorer.score_tails(head, relation, candidates))
+        head, relation, scores = (backend.take_rows(x, queries) for x in (head, relation, scores))
+        slack = scorer.slack(head, relation, candidates, bars)
+        # A NaN is neither better nor worse, so it is scored again, and that raises the error.
+        verdicts = ops.where(scores > bars + slack, 1.0, np.inf)
+        verdicts = ops.where((scores < bars - slack) | (ids == answers), 0.0, verdicts)
+        return ops.sum(verdicts, axis=1), verdicts
+
+    def _upper_bounds(self, anchors: Tensor, directed: Tensor, ids: Tensor, skip: Tensor) -> Tensor:
+        vectors = self._vectors(anchors, directed, ids)
+        scores = self._network.scorer.score_tails(*vectors)
+        bounds = scores + self._network.scorer.slack(*vectors, scores)
+        return ops.where(skip, -np.inf, ops.where(ops.isfinite(bounds), bounds, np.inf))
+
+    def _all_finite(self) -> Tensor:
+        return ops.all(ops.stack([ops.all(ops.isfinite(w)) for w in self._network.weights]))
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    if not np.isfinite(values).all():
+        raise NotFiniteError(NOT_FINITE)
+    return values

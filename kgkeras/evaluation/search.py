@@ -1,0 +1,94 @@
+"""The best answers to open queries, by id."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kgkeras.data.fact_index import FactIndex
+from kgkeras.data.queries import Queries
+from kgkeras.evaluation.kernels import Kernels
+
+_RELATION_SCORES_AT_ONCE = 1 << 18
+
+
+class Answers(NamedTuple):
+    """Scored answers. After `best`, they are sorted by query and then from the best down."""
+
+    queries: np.ndarray
+    ids: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def join(cls, parts: list["Answers"]) -> "Answers":
+        empty = cls(np.empty(0, int), np.empty(0, np.int32), np.empty(0, np.float32))
+        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+    @property
+    def positions(self) -> np.ndarray:
+        """Each answer's place within its query, from 1."""
+        return np.arange(len(self.queries)) - np.searchsorted(self.queries, self.queries) + 1
+
+    def take(self, rows: np.ndarray) -> "Answers":
+        return Answers(*(field[rows] for field in self))
+
+    def best(self, k: int) -> "Answers":
+        """Keeps each query's k best. Ties go by id, and so by label."""
+        ordered = self.take(np.lexsort((self.ids, -self.scores, self.queries)))
+        return ordered.take(ordered.positions <= k)
+
+
+def best_entities(
+    kernels: Kernels, queries: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
+) -> Answers:
+    """Returns each query's k best candidates that are not in `known`."""
+    parts = []
+    height = kernels.block_height(queries.size)
+    for start in range(0, queries.size, height):
+        rows = np.arange(start, min(start + height, queries.size))
+        found = _search_block(kernels, queries.take(np.resize(rows, height)), k, candidates, known)
+        found = found.take(found.queries < len(rows))
+        parts.append(found._replace(queries=rows[found.queries]))
+    return Answers.join(parts)
+
+
+def _search_block(
+    kernels: Kernels, block: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
+) -> Answers:
+    def score(rows: np.ndarray, ids: np.ndarray) -> Answers:
+        return Answers(rows, ids, kernels.scores(block.take(rows)._replace(answers=ids)))
+
+    found = Answers.join([])
+    bars = np.full(block.size, -np.inf, np.float32)  # What a candidate needs to be in the top k.
+
+    def raise_bars(best: Answers) -> None:
+        last = best.take(best.positions == k)
+        bars[last.queries] = np.maximum(bars[last.queries], last.scores)
+
+    for ids, skip in kernels.tiles(block, candidates, known):
+        bounds = kernels.upper_bounds(block, ids, skip)
+        if k < len(ids) and np.isinf(bars).any():
+            columns = np.argpartition(bounds, -k, axis=1)[:, -k:].ravel()
+            rows = np.repeat(np.arange(block.size), k)
+            allowed = ~skip[rows, columns]
+            raise_bars(score(rows[allowed], ids[columns[allowed]]).best(k))
+        rows, columns = np.divmod(np.flatnonzero((bounds >= bars[:, None]) & ~skip), len(ids))
+        found = Answers.join([found, score(rows, ids[columns])])
+        if len(found.ids) >= 2 * k * block.size or k < len(ids):
+            found = found.best(k)
+            raise_bars(found)
+    return found.best(k)
+
+
+def best_relations(
+    kernels: Kernels, pairs: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
+) -> Answers:
+    """Returns the k best relations from each query's anchor to its answer."""
+    parts = []
+    height = max(_RELATION_SCORES_AT_ONCE // len(candidates), 1)
+    for start in range(0, pairs.size, height):
+        block = np.arange(start, min(start + height, pairs.size))
+        rows, ids = np.repeat(block, len(candidates)), np.tile(candidates, len(block))
+        triples = pairs.take(rows)._replace(relations=ids)
+        found = Answers(rows, ids, kernels.scores(triples))
+        parts.append((found.take(~known.contains(triples)) if known else found).best(k))
+    return Answers.join(parts)

@@ -1,0 +1,69 @@
+"""Writing a model file safely, and reading one with clear errors."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import keras
+
+FORMAT_VERSION = 1
+
+
+def check_format(version: object) -> None:
+    if version != FORMAT_VERSION:
+        raise ValueError(
+            f"The model was saved in format {version}, and this kgkeras reads format "
+            f"{FORMAT_VERSION}. Upgrade kgkeras."
+        )
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yields a place to write a file, which then replaces `path` whole or not at all."""
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}.")
+    with tempfile.TemporaryDirectory(prefix=".saving-", dir=target.parent) as folder:
+        draft = Path(folder, Path(path).name)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def load_model(path: str | os.PathLike[str], **kwargs: Any) -> Any:
+    """As `keras.saving.load_model`, but every error names the file and what is wrong with it.
+
+    Args:
+        path: a `.keras` file.
+        **kwargs: passed to `keras.saving.load_model`.
+    """
+    with open(path, "rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if member := archive.testzip():
+                    raise zipfile.BadZipFile(f"wrong checksum for {member}")
+                if "assets/labels.json" not in archive.namelist():
+                    raise zipfile.BadZipFile("it holds no labels")
+        except Exception as error:  # zipfile raises six kinds of error on damaged input.
+            raise ValueError(
+                f"{path} is damaged, cut short or not a kgkeras model: {error}."
+            ) from error
+        try:
+            return keras.saving.load_model(file, **kwargs)
+        except Exception as error:
+            raise ValueError(f"{path} cannot be loaded: {_cause(error)}") from error
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost message, without the whole config that Keras appends."""
+    while error.__context__ and "could not be deserialized" in str(error):
+        error = error.__context__
+    return " ".join(str(error).split("Full object config")[0].split("List of objects")[0].split())

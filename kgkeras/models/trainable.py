@@ -1,0 +1,209 @@
+"""`compile` and `fit`: Keras's own, fed by a sampler and run on the touched-rows step."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import keras
+
+from kgkeras import backend
+from kgkeras.backend import Tensor
+from kgkeras.data import Graph, read_triples
+from kgkeras.data.knowledge import Knowledge
+from kgkeras.errors import NotFiniteError, positive_int
+from kgkeras.evaluation.kernels import Kernels
+from kgkeras.evaluation.labelled import RankingTask
+from kgkeras.evaluation.ranking import MODES
+from kgkeras.layers.triple_scorer import TripleScorer
+from kgkeras.models import defaults
+from kgkeras.models.settings import Settings
+from kgkeras.sampling import NegativeSampler, UniformSampler
+from kgkeras.sampling.base import Batch
+from kgkeras.training.callbacks import DIVERGED_ADVICE, DivergenceGuard, Feeder, aim_monitors
+from kgkeras.training.feed import Feed
+from kgkeras.training.objective import Objective
+from kgkeras.training.row_optimizer import check_optimizer
+from kgkeras.training.self_negatives import SelfNegatives
+from kgkeras.training.step import Step, optimized_variables
+
+
+class TrainableModel(backend.Trainer):
+    """The training half of `LinkPredictor`."""
+
+    def __init__(
+        self,
+        network: TripleScorer,
+        knowledge: Knowledge | None,
+        settings: Settings,
+        seed: int,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.network = network
+        self.settings = settings
+        self.seed = seed
+        self._knowledge = knowledge
+        self._kernels = Kernels(network)
+        self._validation: RankingTask | None = None
+        self._step_key: object = None
+        self.built = True
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """The model's labels and known facts."""
+        if self._knowledge is None:
+            raise ValueError("The model has no labels: the file that it came from is damaged.")
+        return self._knowledge
+
+    def compile(
+        self, optimizer: Any = None, loss: Any = None, jit_compile: Any = True, **kwargs: Any
+    ) -> None:
+        """As in Keras, with XLA on. What is left out stays as it is.
+
+        Args:
+            optimizer: `RowwiseAdagrad`, or any element-wise Keras optimizer.
+            loss: one of `kg.losses`, or any Keras loss on logits. That gets a row of scores per
+                fact, the true one first.
+            jit_compile: whether XLA compiles the step.
+            **kwargs: passed to `keras.Model.compile`.
+        """
+        for name in ("metrics", "weighted_metrics", "loss_weights"):
+            if kwargs.get(name) is not None:
+                raise ValueError(f"`{name}` does not apply. The metrics are {list(MODES)}.")
+        scorer = self.network.scorer
+        if optimizer is None:
+            optimizer = self.optimizer if self.compiled else defaults.optimizer_for(scorer)
+        if loss is None:
+            loss = self.loss if self.compiled else defaults.loss_for(scorer)
+        optimizer, loss = keras.optimizers.get(optimizer), keras.losses.get(loss)
+        check_optimizer(optimizer)
+        variables = optimized_variables(self.network)
+        if not optimizer.built:
+            optimizer.build(variables)
+        elif list(map(id, optimizer._trainable_variables)) != list(map(id, variables)):
+            raise ValueError("This optimizer belongs to another model. Make a new one.")
+        jit_compile = bool(jit_compile) and not kwargs.get("run_eagerly")
+        super().compile(optimizer, jit_compile=jit_compile, **{**kwargs, "auto_scale_loss": False})
+        # The step calls the loss itself. Keras would first try it on made-up targets.
+        self.loss = self._compile_config.config["loss"] = loss
+        self._step_key = None
+
+    def compile_from_config(self, config: dict[str, Any]) -> None:
+        self.compile(**keras.saving.deserialize_keras_object(config))
+
+    def fit(
+        self,
+        x: Any,
+        *,
+        epochs: int = 1,
+        validation_data: Any = None,
+        validation_split: float = 0.0,
+        batch_size: int | None = None,
+        steps_per_epoch: int | None = None,
+        callbacks: Any = None,
+        **kwargs: Any,
+    ) -> keras.callbacks.History:
+        """Trains through Keras's own `fit`.
+
+        Args:
+            x: a `NegativeSampler`, or facts in any form that `read_triples` takes.
+            epochs: passes over the facts. The default learning rate falls to zero over them.
+            validation_data: facts to rank after each epoch, for `val_mrr` and the like.
+            validation_split: the share of `x` to hold out for that instead.
+            batch_size: for the default sampler.
+            steps_per_epoch: by default, one pass.
+            callbacks: Keras callbacks.
+            **kwargs: `verbose`, `initial_epoch` or `validation_freq`, as in Keras.
+
+        Raises:
+            NotFiniteError: the run diverged.
+        """
+        for name in kwargs.keys() - {"verbose", "initial_epoch", "validation_freq"}:
+            if kwargs.pop(name) is not None and name != "shuffle":
+                raise ValueError(f"`{name}` does not apply to training on a graph.")
+        if not self.compiled:
+            self.compile()
+        if isinstance(x, NegativeSampler):
+            if batch_size is not None or validation_split:
+                raise ValueError("With a sampler, leave out `batch_size` and `validation_split`.")
+            sampler = x
+        else:
+            graph = read_triples(x)
+            if validation_split and validation_data is None:
+                graph, validation_data, _ = graph.split(validation_split, 0, self.seed)
+            sampler = self.default_sampler(graph, batch_size)
+
+        self.knowledge.add_training(sampler.graph)
+        if validation_data is not None:
+            self._validation = RankingTask(self.knowledge, validation_data)
+            self.knowledge.add_held_out(self._validation.graph)
+            validation_data = backend.ticks(1)
+
+        feed = self._prepare_step(sampler)
+        steps = len(sampler) if steps_per_epoch is None else steps_per_epoch
+        steps = positive_int("steps_per_epoch", steps)
+        callbacks = keras.tree.flatten(getattr(callbacks, "callbacks", callbacks) or [])
+        aim_monitors(callbacks, MODES)
+        self._feeder = Feeder(feed, steps, epochs)
+        try:
+            history = super().fit(
+                backend.ticks(steps),
+                epochs=epochs,
+                validation_data=validation_data,
+                callbacks=[DivergenceGuard(), *callbacks, self._feeder],
+                shuffle=False,
+                **kwargs,
+            )
+        finally:
+            self._feeder.batches.close()
+            del self._feeder
+            self._validation = None
+        if not self._kernels.weights_are_finite():
+            raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
+        return history
+
+    def default_sampler(self, graph: Graph, batch_size: int | None = None) -> NegativeSampler:
+        """Returns the sampler that `fit` uses for a graph."""
+        settings = self.settings
+        batch_size = settings.batch_size if batch_size is None else batch_size
+        graph = self.knowledge.align(graph)
+        return UniformSampler(
+            graph,
+            settings.negatives,
+            batch_size,
+            self.seed,
+            settings.shared,
+            mask_known=settings.mask_known,
+        )
+
+    def example_batch(self) -> Batch:
+        return self._step.example
+
+    def next_batches(self) -> Iterator[Batch]:
+        return itertools.islice(self._feeder.batches, self.steps_per_execution)
+
+    def train_on_batch(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError("Train with `fit`. For one batch, give it steps_per_epoch=1.")
+
+    def update(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        self._step(batch, self._loss_tracker)
+        return self.get_metrics_result()
+
+    def _prepare_step(self, sampler: NegativeSampler) -> Feed:
+        """Returns the sampler's feed. Makes a new step, unless the compiled one still fits."""
+        settings, self_negatives = self.settings, None
+        if settings.self_negative or settings.curriculum:
+            self_negatives = SelfNegatives(sampler.graph, settings.curriculum)
+        feed = Feed(sampler, self.knowledge, self.network, self_negatives)
+
+        trainable = [variable.trainable for variable in optimized_variables(self.network)]
+        if not any(trainable):
+            raise ValueError("The model is frozen: it has no weights to train.")
+        key = (sampler.batch_size, *feed.negatives_shape, *trainable)
+        if key != self._step_key:
+            groups = feed.negatives_shape[0]
+            objective = Objective(self.network, self.loss, settings.relation_weight, groups)
+            self._step = Step(objective, self.optimizer, feed)
+            self._step_key = key
+            self.train_function = None
+        return feed
