@@ -1,0 +1,109 @@
+"""The commands and their options."""
+
+import argparse
+from importlib.metadata import version
+
+MODELS = ("complex", "transe", "transeplus")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more, got {text!r}")
+    return int(text)
+
+
+def _rate(text: str) -> float:
+    if not float(text) > 0:
+        raise argparse.ArgumentTypeError(f"expected a number above 0, got {text!r}")
+    return float(text)
+
+
+def _share(text: str) -> float:
+    return int(text) if text.isdecimal() else float(text)
+
+
+def _columns(text: str) -> list[str | int]:
+    names = [name.strip() for name in text.split(",")]
+    return [int(name) if name.isdecimal() else name for name in names]
+
+
+def _model(text: str) -> str:
+    name = text.lower().replace("+", "plus").replace("-", "").replace("_", "")
+    return "complex" if name in ("default", "linkpredictor") else name
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", r"\t") else text
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("reading a file (by default, all is worked out)")
+    group.add_argument(
+        "--columns",
+        type=_columns,
+        metavar="H,R,T",
+        help="names, or positions from 0, of the head, relation and tail columns",
+    )
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether there is a header"
+    )
+    group.add_argument("--separator", type=_separator, metavar="CHAR", help="such as ; or tab")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="kgkeras", description="Learn from (head, relation, tail) facts and find missing ones."
+    )
+    parser.add_argument("--version", action="version", version=version("kgkeras"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        sub.add_argument("--json", action="store_true", help="print one JSON object")
+        return sub
+
+    train = command("train", "train a model, test it and save it")
+    train.add_argument(
+        "source",
+        nargs="?",
+        metavar="FILE|FOLDER|NAME",
+        help="a CSV or TSV of facts, or a folder of train, valid and test files "
+        "(default: the embedded sample)",
+    )
+    train.add_argument("--model", type=_model, choices=MODELS, default="complex")
+    train.add_argument(
+        "--out", metavar="FILE", help="default: model.keras, with a number added if that exists"
+    )
+    train.add_argument("--epochs", type=_count, help="the most epochs (default: by graph size)")
+    train.add_argument("--dim", type=_count, help="the width of a vector")
+    train.add_argument("--negatives", type=_count, help="negatives for each fact")
+    train.add_argument("--batch-size", type=_count, help="facts in a batch")
+    train.add_argument("--learning-rate", type=_rate, help="the rate at the start")
+    train.add_argument("--seed", type=int, default=0)
+    for name in ("valid", "test"):
+        train.add_argument(
+            f"--{name}",
+            type=_share,
+            default=0.05,
+            metavar="SHARE",
+            help=f"held out as the {name} split if there is none (default: 0.05; 0 for none)",
+        )
+    _add_reading(train)
+
+    evaluate = command("evaluate", "print a model's filtered ranking metrics on some facts")
+    evaluate.add_argument("model", metavar="MODEL")
+    evaluate.add_argument(
+        "source", metavar="FILE|FOLDER|NAME", help="of a folder or a named set, the test split"
+    )
+    evaluate.add_argument(
+        "--skip-unknown", action="store_true", help="skip facts with a label that the model lacks"
+    )
+    _add_reading(evaluate)
+
+    predict = command("predict", "fill in the slot that is left out, or score a whole triple")
+    predict.add_argument("model", metavar="MODEL")
+    for name in ("head", "relation", "tail"):
+        predict.add_argument(f"--{name}", metavar="LABEL")
+    predict.add_argument("-k", "--k", type=_count, default=10, help="answers (default: 10)")
+    predict.add_argument("--include-known", action="store_true", help="show training facts too")
+    return parser

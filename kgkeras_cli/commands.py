@@ -1,0 +1,114 @@
+"""What each command does. Each returns its result as data and as text."""
+
+import itertools
+import os
+import shlex
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import kgkeras as kg
+from kgkeras.data.triples import union
+from kgkeras_cli.fitting import fit_until_best
+
+Result = tuple[dict[str, Any], str]
+
+_MODELS: dict[str, Callable[..., kg.models.LinkPredictor]] = {
+    "complex": kg.models.LinkPredictor,
+    "transe": kg.models.TransE,
+    "transeplus": kg.models.TransEPlus,
+}
+
+
+def train(args: Namespace) -> Result:
+    start = time.perf_counter()
+    out = _output_path(args.out)
+    train, valid, test = _splits(args)
+    print(
+        f"{len(train.entities):,} entities, {len(train.relations):,} relations. Facts: "
+        f"{len(train):,} to train, {len(valid):,} to validate, {len(test):,} to test."
+    )
+
+    # The test facts stay out of validation's filter, so they cannot sway which epoch is kept.
+    chosen = {name: getattr(args, name) for name in ("dim", "negatives", "batch_size")}
+    chosen = {name: value for name, value in chosen.items() if value is not None}
+    model = _MODELS[args.model](train.with_ids(train.ids, [valid.ids]), seed=args.seed, **chosen)
+    if args.learning_rate:
+        model.optimizer.learning_rate = args.learning_rate
+    epoch = fit_until_best(model, valid.with_ids(valid.ids), args.epochs)
+    model.knowledge.add_held_out(test)
+    model.save(out)
+
+    metrics = model.evaluate(test, return_dict=True, verbose=0) if len(test) else {}
+    result = {**metrics, "model": str(out), "epoch": epoch, "seconds": time.perf_counter() - start}
+    head, relation, _ = next(iter(train.with_ids((test if len(test) else train).ids[:1])))
+    hint = ["kgkeras", "predict", str(out), f"--head={head}", f"--relation={relation}"]
+    lines = [_describe(metrics, f"{len(test):,} test facts")] if metrics else []
+    return result, "\n".join(
+        [*lines, f"Saved {out}. Ask it, for example:", "  " + shlex.join(hint)]
+    )
+
+
+def evaluate(args: Namespace) -> Result:
+    model = kg.load_model(args.model, compile=False)
+    data = _read(args)
+    graph = data.test if isinstance(data, kg.Splits) else data
+    graph = model.knowledge.align(graph, args.skip_unknown)
+    metrics = model.evaluate(graph, return_dict=True, verbose=0)
+    return {**metrics, "facts": len(graph)}, _describe(metrics, f"{len(graph):,} facts")
+
+
+def predict(args: Namespace) -> Result:
+    model = kg.load_model(args.model, compile=False)
+    slots = {"head": args.head, "relation": args.relation, "tail": args.tail}
+    if None in slots.values():
+        answers = model.top_k(**slots, k=args.k, exclude_known=not args.include_known)
+    else:
+        graph = model.knowledge.align(kg.read_triples([slots]))
+        answers = graph.to_frame().assign(score=model.predict(graph))
+    text = answers.to_string(index=False, float_format="{:.3f}".format)
+    return {"answers": answers.to_dict("records")}, text if len(answers) else "No answer is left."
+
+
+def _read(args: Namespace) -> kg.Graph | kg.Splits:
+    source = "sample" if args.source is None else args.source
+    if args.source and os.path.exists(source):
+        source = Path(source)  # A folder of the user's wins over a named set.
+    is_file = isinstance(source, Path) and not source.is_dir()
+    read = kg.read_triples if is_file else kg.datasets.load
+    return read(source, args.columns, header=args.header, separator=args.separator)
+
+
+def _splits(args: Namespace) -> kg.Splits:
+    """Reads the source, and holds out from its training facts any split that it lacks."""
+    data = _read(args)
+    if isinstance(data, kg.Graph):
+        return data.split(args.valid, args.test, args.seed)
+    if len(data.valid) and len(data.test):
+        return data
+    shares = (0 if len(data.valid) else args.valid, 0 if len(data.test) else args.test)
+    more = data.train.split(*shares, args.seed)
+    held_out = [union(old.ids, new.ids) for old, new in zip(data[1:], more[1:], strict=True)]
+    return data.train.as_splits([more.train.ids, *held_out])
+
+
+def _output_path(given: str | None) -> Path:
+    """Settles where the model goes before training, so that no run is lost to a typing slip."""
+    if given is None:
+        names = itertools.chain(["model.keras"], (f"model-{i}.keras" for i in itertools.count(2)))
+        given = next(name for name in names if not os.path.lexists(name))
+    out = Path(given)
+    if out.suffix != ".keras" or out.is_dir():
+        raise ValueError(f"--out must name a file that ends in .keras. Received: {given}")
+    if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
+        raise ValueError(f"Cannot write {out}: the folder {out.parent} is missing or read-only.")
+    return out
+
+
+def _describe(metrics: dict[str, float], facts: str) -> str:
+    values = "  ".join(
+        f"{name} {value:.{1 if name == 'mr' else 3}f}" for name, value in metrics.items()
+    )
+    return f"Filtered ranking of {facts}:\n  {values}"

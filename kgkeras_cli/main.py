@@ -1,0 +1,51 @@
+"""The entry point: results to standard output, all else to standard error."""
+
+import contextlib
+import json
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+
+from kgkeras_cli.arguments import build_parser
+
+# The library's advice names Python arguments.
+_AS_OPTIONS = {
+    r"columns=\((\d), (\d), (\d)\)": r"--columns \1,\2,\3",
+    "header=True": "--header",
+    "header=False": "--no-header",
+    "separator=": "--separator ",
+    "valid=0 and test=0": "--valid 0 --test 0",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    # These silence TensorFlow's start-up lines. XLA does not use the oneDNN operations.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    try:
+        with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _tell("note", message)
+            from kgkeras_cli import commands
+
+            result, text = getattr(commands, args.command)(args)
+    except OSError as error:
+        _tell("error", f"{error.filename}: {error.strerror}." if error.filename else error)
+        return 1
+    except (ValueError, ImportError, MemoryError) as error:
+        _tell("error", error)
+        return 1
+    except KeyboardInterrupt:
+        _tell("error", "interrupted.")
+        return 130
+    print(json.dumps(result, allow_nan=False) if args.json else text)
+    return 0
+
+
+def _tell(kind: str, message: object) -> None:
+    text = str(message)
+    for argument, option in _AS_OPTIONS.items():
+        text = re.sub(argument, option, text)
+    print(f"kgkeras: {kind}: {text}", file=sys.stderr)

@@ -1,0 +1,44 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "kgkeras/__init__.py").read_text("utf-8"))[0]
+
+USER_EXTRAS = {
+    "jax": ["jax>=0.10.2"],
+    "tensorboard": ["tensorboard>=2.22"],
+}
+ALL = [requirement for extra in USER_EXTRAS.values() for requirement in extra]
+DEV = [
+    "hypothesis",
+    "mkdocs<2",
+    "mkdocs-material",
+    "mkdocstrings[python]",
+    "mypy",
+    "pytest",
+    "ruff",
+]
+
+setup(
+    name="kgkeras",
+    version=VERSION,
+    description="Knowledge-graph embeddings for Keras 3: missing links through model.fit",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    license_files=["LICENSE", "kgkeras/datasets/sample/LICENSE"],
+    python_requires=">=3.11",
+    packages=find_packages(include=["kgkeras", "kgkeras.*", "kgkeras_cli"]),
+    package_data={"kgkeras": ["py.typed"], "kgkeras.datasets": ["sample/*"]},
+    install_requires=[
+        "keras>=3.15.1,<4",
+        "tensorflow>=2.22.1",
+        "numpy>=2.0",
+        "pandas>=2.2.3",
+        "pyarrow>=17",
+    ],
+    extras_require={**USER_EXTRAS, "all": ALL, "dev": ALL + DEV},
+    entry_points={"console_scripts": ["kgkeras = kgkeras_cli.main:main"]},
+)
