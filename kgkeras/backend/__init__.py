@@ -12,7 +12,7 @@ Both modules offer the same names:
   arrays that reads a layer's weights.
 - `gradients(function, variables, state)`: a loss and its gradients. `state` lists the other
   variables that the function reads or writes.
-- `dense(gradient)`: a gradient as an ordinary tensor.
+- `dense(x)`: a variable or a sparse gradient as an ordinary tensor.
 - `take_rows(matrix, ids)`: `ops.take` without its handling of ids that are out of range.
 """
 

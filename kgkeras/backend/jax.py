@@ -88,10 +88,9 @@ def gradients(
     return loss, grads
 
 
-def dense(gradient: Any) -> Any:
-    return gradient
+def dense(x: Any) -> Any:
+    return keras.ops.convert_to_tensor(x)
 
 
 def take_rows(matrix: Any, ids: Any) -> Any:
-    matrix = keras.ops.convert_to_tensor(matrix)
-    return matrix.at[ids].get(mode="promise_in_bounds", wrap_negative_indices=False)
+    return dense(matrix).at[ids].get(mode="promise_in_bounds", wrap_negative_indices=False)

@@ -98,9 +98,9 @@ def _not_text(path: Path, line: int) -> ValueError:
 
 def _reader(lines: Iterator[str], separator: str, strict: bool) -> Iterator[list[str]]:
     # In a TSV a quote is an ordinary character, as in: 12" vinyl.
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    quote = None if separator == "\t" else '"'
     return csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
     )
 
 

@@ -90,7 +90,7 @@ def _names_roles(cells: Cells, at: int, leading: bool) -> bool:
             return False
     everything = np.arange(len(cells))
     same_word = pc.equal(cells.column(relation, everything), row[relation])
-    return all(cells.row(other) == row for other in np.flatnonzero(same_word))
+    return all(cells.row(other) == row for other in map(int, np.flatnonzero(same_word)))
 
 
 def _rows_under(cells: Cells, at: int) -> np.ndarray:

@@ -22,8 +22,8 @@ class Queries(NamedTuple):
 
     @classmethod
     def of(cls, triples: np.ndarray, backward: np.ndarray | bool) -> "Queries":
-        heads, relations, tails = triples.T
-        flip = np.broadcast_to(backward, heads.shape)
+        heads, relations, tails = (triples[:, i] for i in range(3))
+        flip = np.full(heads.shape, backward, bool)
         return cls(np.where(flip, tails, heads), relations, flip, np.where(flip, heads, tails))
 
     @classmethod

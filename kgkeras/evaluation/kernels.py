@@ -111,7 +111,9 @@ class Kernels:
         tails = network.entities.lookup(ids[2])
         return network.scorer.score(*network.query_vectors(ids[0], ids[1]), tails)
 
-    def _vectors(self, anchors: Tensor, directed: Tensor, ids: Tensor) -> tuple[Tensor, ...]:
+    def _vectors(
+        self, anchors: Tensor, directed: Tensor, ids: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         return *self._network.query_vectors(anchors, directed), self._network.entities.lookup(ids)
 
     def _verdicts(

@@ -21,11 +21,13 @@ class ChecksummedLayer(keras.layers.Layer):
         store["crc32"] = np.array([_crc(value) for value in values], np.uint32)
 
     def load_own_variables(self, store: Any) -> None:
-        checksums = np.asarray(store["crc32"])
-        for i, (variable, crc) in enumerate(zip(self._own_variables(), checksums, strict=True)):
-            value = np.asarray(store[str(i)])
-            if _crc(value) != crc:
-                raise ValueError(f"The saved weights of {self.name} are damaged: wrong checksum.")
+        variables = self._own_variables()
+        found = store.keys()
+        values = [np.asarray(store[str(i)]) for i in range(len(variables)) if str(i) in found]
+        checksums = list(store["crc32"]) if "crc32" in found else None
+        if len(values) != len(variables) or list(map(_crc, values)) != checksums:
+            raise ValueError(f"The weights of {self.name} are damaged: missing or wrong checksum.")
+        for variable, value in zip(variables, values, strict=True):
             variable.assign(value)
 
     def _own_variables(self) -> list[keras.Variable]:

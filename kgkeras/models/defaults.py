@@ -60,8 +60,8 @@ def margin_range(margin: float, dim: int) -> float:
 
 
 def epochs_for(sampler: NegativeSampler) -> int:
-    """How long `kgkeras train` runs: about 2,000 steps, within 30 to 200 epochs."""
-    return min(max(10 * round(200 / len(sampler)), 30), 200)
+    """How long `kgkeras train` runs: 40 epochs, or up to 200 for about 500 steps."""
+    return min(max(10 * round(50 / len(sampler)), 40), 200)
 
 
 def _is_distance(scorer: ScoringLayer) -> bool:

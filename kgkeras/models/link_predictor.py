@@ -86,7 +86,8 @@ class LinkPredictor(TrainableModel):
             scorer = defaults.scorer_for(graph) if scorer is None else scorer
             dim = defaults.DIM if dim is None else positive_int("dim", dim)
             settings = dataclasses.replace(defaults.settings_for(graph, scorer, dim), **chosen)
-        assert scorer is not None and dim is not None
+        assert scorer is not None
+        assert dim is not None
 
         first, second = (int(s) % 2**30 for s in np.random.SeedSequence(seed).generate_state(2))
         entities = EmbeddingTable(

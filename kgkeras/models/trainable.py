@@ -30,6 +30,9 @@ from kgkeras.training.step import Step, optimized_variables
 class TrainableModel(backend.Trainer):
     """The training half of `LinkPredictor`."""
 
+    loss: Any
+    train_function: Any
+
     def __init__(
         self,
         network: TripleScorer,

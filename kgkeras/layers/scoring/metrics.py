@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 from keras import ops
 
-from kgkeras.backend import Tensor
+from kgkeras.backend import Tensor, dense
 from kgkeras.layers.scoring.l1_kernel import l1_distances
 
 _LEAST_DISTANCE = 1e-6
@@ -44,7 +44,7 @@ class L1(Metric):
     def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
         if None in (*queries.shape, *candidates.shape):  # The kernel's loop needs fixed sizes.
             return self.paired(queries[..., None, :], candidates[..., None, :, :])
-        return -l1_distances(queries, candidates)
+        return -l1_distances(dense(queries), dense(candidates))
 
     def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
         return rounding(queries) * ops.abs(scores)

@@ -1,0 +1,84 @@
+"""One measurement of kgkeras, in a process of its own so that it can have its own back end."""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import numpy as np
+
+import kgkeras as kg
+
+
+class EpochTimer(keras.callbacks.Callback):
+    def __init__(self) -> None:
+        super().__init__()
+        self.seconds: list[float] = []
+
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        self._start = time.perf_counter()
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        self.seconds.append(time.perf_counter() - self._start)
+
+
+def timed(function: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
+def trainer(
+    graph: kg.Graph, norm: int
+) -> tuple[kg.models.LinkPredictor, Callable[..., list[float]]]:
+    """Returns TransE+ as users get it, and a function that trains it and times each epoch."""
+    model = kg.models.TransEPlus(graph, dim=200, norm=norm)
+    sampler = kg.sampling.UniformSampler(graph, negatives=256, batch_size=1024)
+
+    def fit(**options: int) -> list[float]:
+        timer = EpochTimer()
+        model.fit(sampler, callbacks=[timer], verbose=0, **options)
+        return timer.seconds
+
+    return model, fit
+
+
+def speed(folder: str, norm: str) -> dict[str, float]:
+    train, _, test = kg.datasets.load(folder)
+    model, fit = trainer(train, int(norm))
+    first, *rest = fit(epochs=7)
+    cold, *warm = (timed(lambda: model.evaluate(test, verbose=0)) for _ in range(3))
+    queries = [timed(lambda fact=fact: model.top_k(*fact[:2])) for fact in list(test)[:200]]
+    return {
+        "training": len(train) / statistics.mean(rest),
+        "ranking": len(test) / statistics.mean(warm),
+        "first epoch, s": first,
+        "first evaluate, s": cold,
+        "warm top_k, ms": 1000 * statistics.median(queries),
+    }
+
+
+def scale(folder: str) -> list[float]:
+    """Returns the ms of a step on FB15k-237, and on 3M facts of 1M entities with skewed degrees."""
+    rng = np.random.default_rng(0)
+    entities, facts, steps = 1_000_000, 3_000_000, 500
+    tails = rng.permutation(entities)[(entities * rng.random(facts) ** 3).astype(int)]
+    large = np.stack([np.arange(facts) % entities, rng.integers(237, size=facts), tails], axis=1)
+    fits = [trainer(g, 2)[1] for g in (kg.datasets.load(folder).train, kg.read_triples(large))]
+    seconds = [[fit(steps_per_epoch=steps)[0] for fit in fits] for _ in range(8)]
+    return (1000 * np.median(seconds[1:], axis=0) / steps).tolist()
+
+
+def transe_plus(folder: str, epochs: str) -> dict[str, float]:
+    train, _, test = kg.datasets.load(folder)
+    model = kg.models.TransEPlus(train)
+    model.fit(train, epochs=int(epochs), verbose=0)
+    return model.evaluate(test, return_dict=True, verbose=0)
+
+
+if __name__ == "__main__":
+    measure = {"speed": speed, "scale": scale, "transe_plus": transe_plus}[sys.argv[1]]
+    print(json.dumps(measure(*sys.argv[2:])))

@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import kgkeras as kg
+from tests.helpers import ring_facts
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def graph():
+    return kg.read_triples(ring_facts())
+
+
+@pytest.fixture(scope="session")
+def splits(graph):
+    return graph.split(valid=0.1, test=0.1, seed=0)
+
+
+@pytest.fixture(scope="session")
+def trained(splits):
+    """Shared between tests, which must not change it."""
+    model = kg.models.LinkPredictor(splits.train, dim=32)
+    model.fit(splits.train, epochs=60, verbose=0)
+    return model
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("KGKERAS_DATA")
+    if not folder:
+        pytest.skip("Set KGKERAS_DATA to a folder of benchmark data.")
+    return Path(folder)
