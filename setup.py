@@ -8,7 +8,6 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "kgkeras/__init__.py").rea
 
 USER_EXTRAS = {
     "jax": ["jax>=0.10.2"],
-    "tensorboard": ["tensorboard>=2.22"],
 }
 ALL = [requirement for extra in USER_EXTRAS.values() for requirement in extra]
 DEV = [
@@ -35,6 +34,7 @@ setup(
     install_requires=[
         "keras>=3.15.1,<4",
         "tensorflow>=2.22.1",
+        "tensorboard>=2.22",
         "numpy>=2.0",
         "pandas>=2.2.3",
         "pyarrow>=17",

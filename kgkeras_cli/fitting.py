@@ -10,7 +10,7 @@ import kgkeras as kg
 from kgkeras.models.defaults import epochs_for
 
 _CHECKS = 10
-_PATIENCE = 4
+_PATIENCE = 5
 _MOST_VALIDATION_FACTS = 10_000
 _STEPS_WORTH_A_BAR = 1000
 

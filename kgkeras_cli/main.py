@@ -1,6 +1,7 @@
 """The entry point: results to standard output, all else to standard error."""
 
 import contextlib
+import io
 import json
 import os
 import re
@@ -40,6 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _tell("error", "interrupted.")
         return 130
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     print(json.dumps(result, allow_nan=False) if args.json else text)
     return 0
 

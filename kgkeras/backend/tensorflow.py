@@ -1,12 +1,15 @@
 """The TensorFlow back end."""
 
-import functools
-from collections.abc import Callable, Sequence
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
+
+_COMPILING = threading.Lock()
 
 
 class Trainer(keras.Model):
@@ -45,21 +48,31 @@ def sync(model: keras.Model) -> None:
 
 def compile_function(function: Callable[..., Any], layer: keras.Layer) -> Callable[..., Any]:
     traced = tf.function(function, jit_compile=True, autograph=False)
-    settings = tf.config.experimental
-
-    @functools.cache
-    def concrete(*kinds: tuple[tuple[int, ...], np.dtype]) -> Any:
-        return _traced_for(traced, *(tf.TensorSpec(*kind) for kind in kinds))
+    compiled: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
     def run(*arrays: np.ndarray) -> Any:
-        before = settings.tensor_float_32_execution_enabled()
-        settings.enable_tensor_float_32_execution(False)
-        try:
-            return concrete(*((a.shape, a.dtype) for a in arrays))(*map(tf.constant, arrays))
-        finally:
-            settings.enable_tensor_float_32_execution(before)
+        tensors = list(map(tf.constant, arrays))
+        kinds = tuple((array.shape, array.dtype) for array in arrays)
+        if kinds not in compiled:
+            with _COMPILING, _without_tf32():
+                if kinds not in compiled:
+                    concrete = _traced_for(traced, *tensors)
+                    result, compiled[kinds] = concrete(*tensors), concrete
+                    return result
+        return compiled[kinds](*tensors)
 
     return run
+
+
+@contextlib.contextmanager
+def _without_tf32() -> Iterator[None]:
+    """XLA reads this process-wide switch when it compiles, which is at a function's first call."""
+    before = tf.config.experimental.tensor_float_32_execution_enabled()
+    tf.config.experimental.enable_tensor_float_32_execution(False)
+    try:
+        yield
+    finally:
+        tf.config.experimental.enable_tensor_float_32_execution(before)
 
 
 def gradients(

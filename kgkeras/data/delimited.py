@@ -1,5 +1,6 @@
 """Finding the facts among the cells of a CSV or TSV file."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +11,22 @@ import pyarrow.compute as pc
 from kgkeras.data.cells import Cells
 from kgkeras.data.columns import ROLES, Columns, choose_columns, find_name, named_roles
 
+# Cut at its commas or spaces, some of these would pass for a table.
+_OTHER_FORMATS = re.compile(
+    r"(\.(jsonl?|ndjson|nt|nq|ttl|n3|xlsx?|parquet))(\.gz)?$", re.IGNORECASE
+)
 _HEADER_WITHIN = 30
 # With fewer rows than this, a label that occurs once is no evidence of anything.
-_ENOUGH_ROWS = 20
+_ENOUGH_ROWS = 8
+_ENOUGH_LABELS = 20
 
 
 def read_delimited(
     path: Path, columns: Columns | None, header: bool | None, separator: str | None
 ) -> list[pd.Series]:
     """Returns the heads, relations and tails of a file, one of each per row of facts."""
+    if suffix := _OTHER_FORMATS.search(path.name):
+        raise ValueError(f"{path}: {suffix[1]} files cannot be read. Save the facts as CSV or TSV.")
     cells = Cells(path, separator)
     if not len(cells):
         raise ValueError(f"{path}: the file is empty.")
@@ -70,7 +78,9 @@ def _find_header(cells: Cells, columns: Columns | None, header: bool | None) -> 
         if wanted:
             if all(find_name(name, row) is not None for name in wanted):
                 return at
-        elif _names_roles(cells, at, leading=first_full is None):
+        elif (
+            None not in named_roles(row) if header else _names_roles(cells, at, first_full is None)
+        ):
             return at
         if first_full is None and sum(map(bool, row)) >= 3:
             first_full = at
@@ -78,19 +88,36 @@ def _find_header(cells: Cells, columns: Columns | None, header: bool | None) -> 
 
 
 def _names_roles(cells: Cells, at: int, leading: bool) -> bool:
-    """Whether a row reads as a header, and no fact uses its name for the relation column."""
+    """Whether a row is a header of known names. `leading` says that no full row is above it."""
     row = cells.row(at)
-    head, relation, tail = named_roles(row)
-    if relation is None:
+    roles = named_roles(row)
+    if roles[1] is None or sum(map(bool, row)) < 3:
         return False
-    if head is None or tail is None:
-        # `type` and `label` are as often relations as they are names of columns.
-        plain = row[relation].casefold().startswith(("relation", "predicate"))
-        if not (plain and leading and sum(map(bool, row)) >= 3):
+    # `type`, `label` and `r` are as often relations as they are names of columns.
+    plain = row[roles[1]].casefold().startswith(("relation", "predicate"))
+    if None not in roles and plain:
+        return True
+    if None in roles and not (plain and leading):
+        return False
+
+    def recurs(position: int, word: str) -> bool:
+        same = pc.equal(cells.column(position, np.arange(len(cells))), word)
+        return any(cells.row(int(other)) != row for other in np.flatnonzero(same))
+
+    others = [i for i, word in enumerate(row) if word and i != roles[1]]
+    if any(recurs(position, row[i]) for i in others for position in others):
+        return False
+    if recurs(roles[1], row[roles[1]]):
+        if None in roles or not leading:
             return False
-    everything = np.arange(len(cells))
-    same_word = pc.equal(cells.column(relation, everything), row[relation])
-    return all(cells.row(other) == row for other in map(int, np.flatnonzero(same_word)))
+    elif None not in roles or len(cells) >= _ENOUGH_ROWS:
+        return True
+    raise _header_or_fact(cells, at)
+
+
+def _header_or_fact(cells: Cells, at: int) -> ValueError:
+    advice = "Say which with header=True or header=False."
+    return cells.error(at, "this row could be a header or a fact", advice)
 
 
 def _rows_under(cells: Cells, at: int) -> np.ndarray:
@@ -135,25 +162,23 @@ def _check_labels(cells: Cells, rows: np.ndarray, triple: list[pa.Array]) -> Non
 
 
 def _refuse_likely_header(cells: Cells, triple: list[pa.Array]) -> None:
-    """Stops at a first row that has nothing in common with the rest of the file."""
+    """Stops at a first row that reads like names and shares no label with the other rows."""
     first = [column[0].as_py() for column in triple]
     if any(_any(pc.is_in(column[1:], pa.array(first))) for column in triple):
         return
     named = sum(role is not None for role in named_roles(first))
+    like_names = all(re.fullmatch(r"[^\W\d][\w ]{0,30}", word) for word in first)
+    like_names &= len({word[0].isupper() for word in first}) == 1
     relations = pc.value_counts(triple[1]).field("counts").to_numpy()
     stands_out = _ENOUGH_ROWS * (relations == 1).sum() <= len(triple[1])
-    if stands_out or (named >= 2 and len(triple[1]) > 1):
-        raise cells.error(
-            0,
-            "this row could be a header or a fact, as no other row uses its labels",
-            "Say which with header=True or header=False.",
-        )
+    if (like_names and stands_out) or (named >= 2 and len(triple[1]) > 1):
+        raise _header_or_fact(cells, 0)
 
 
 def _refuse_likely_relation_last(path: Path, triple: list[pa.Array]) -> None:
     """Stops where the middle column is full of entities and the last has few labels."""
     heads, middle, last = (pc.unique(column) for column in triple)
-    if len(middle) < max(_ENOUGH_ROWS, 2 * len(last)):
+    if len(middle) < max(_ENOUGH_LABELS, 2 * len(last)):
         return
     if 2 * pc.sum(pc.is_in(middle, heads)).as_py() > len(middle):
         raise ValueError(

@@ -7,21 +7,32 @@ import pandas as pd
 
 from kgkeras.data.queries import Queries
 
-_SIEVE = 1 << 17
-
 
 class FactIndex:
-    """Every distinct fact in both directions, sorted by query and then by answer."""
+    """Every distinct fact in both directions, sorted by query and then by answer.
 
-    def __init__(self, triples: np.ndarray, num_entities: int, num_relations: int) -> None:
+    With `asked`, only the answers to those queries are kept, which is quicker.
+    """
+
+    def __init__(
+        self,
+        triples: np.ndarray,
+        num_entities: int,
+        num_relations: int,
+        asked: Queries | None = None,
+    ) -> None:
         self._entities = num_entities
         self._directed = 2 * num_relations
         facts = Queries.both_ways(triples)
-        numbers, keys = pd.factorize(self._key(facts.anchors, facts.directed), sort=True)
+        keys, answers = self._key(facts.anchors, facts.directed), facts.answers
+        if asked is not None:
+            kept = _may_be_in(keys, self._key(asked.anchors, asked.directed))
+            keys, answers = keys[kept], answers[kept]
+        numbers, keys = pd.factorize(keys, sort=True)
         # Each array ends in a sentinel, so a search never points past its end.
         end = np.iinfo(np.int64).max
         self._queries = np.append(keys, end)
-        pairs = np.sort(numbers * num_entities + facts.answers)
+        pairs = np.sort(numbers * num_entities + answers)
         self._pairs = np.append(pairs[np.diff(pairs, prepend=-1) > 0], end)
 
     def contains(self, queries: Queries) -> np.ndarray:
@@ -62,10 +73,7 @@ class FactIndex:
         offered = answered[entries]
         asked = self._key(queries.anchors, queries.directed)
 
-        # A small hash table drops most entries before the slower exact search.
-        sieve = np.zeros(_SIEVE, bool)
-        sieve[asked & (_SIEVE - 1)] = True
-        passed = np.flatnonzero(sieve[offered & (_SIEVE - 1)])
+        passed = _may_be_in(offered, asked)
         offered, columns = offered[passed], np.repeat(np.arange(len(flat)), counts)[passed]
         if groups > 1:
             group, columns = np.divmod(columns, k)
@@ -94,6 +102,14 @@ class FactIndex:
         keys = self._key(queries.anchors, queries.directed)
         numbers = np.searchsorted(self._queries, keys)
         return np.where(self._queries[numbers] == keys, numbers, -1) * self._entities
+
+
+def _may_be_in(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Returns the positions of the keys that are wanted, and of about 1% of the others."""
+    size = 64 << len(wanted).bit_length()
+    sieve = np.zeros(size, bool)
+    sieve[wanted & (size - 1)] = True
+    return np.flatnonzero(sieve[keys & (size - 1)])
 
 
 def _spans(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

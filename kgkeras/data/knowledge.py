@@ -8,6 +8,7 @@ import numpy as np
 
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.graph import Graph
+from kgkeras.data.queries import Queries
 from kgkeras.data.read import read_columns, source_name
 from kgkeras.data.triples import NO_TRIPLES, difference, union
 from kgkeras.data.vocabulary import Vocabulary
@@ -84,20 +85,26 @@ class Knowledge:
             self._training_index = self.index(self.training)
         return self._training_index
 
-    def index(self, triples: np.ndarray) -> FactIndex:
-        return FactIndex(triples, len(self.entities), len(self.relations))
+    def index(self, triples: np.ndarray, asked: Queries | None = None) -> FactIndex:
+        return FactIndex(triples, len(self.entities), len(self.relations), asked)
 
     def filter_for(self, graph: Graph) -> FactIndex:
         """Indexes every known fact that could be a rival when an aligned graph is ranked."""
-        asked = np.zeros(len(self.entities), bool)
-        asked[graph.ids[:, ::2]] = True
-        parts = (self.training, self.held_out, graph.ids, *graph.siblings)
-        return self.index(np.concatenate([p[asked[p[:, 0]] | asked[p[:, 2]]] for p in parts]))
+        known = np.concatenate([self.training, self.held_out, graph.ids, *graph.siblings])
+        return self.index(known, Queries.both_ways(graph.ids))
 
     def count_unseen(self, ids: np.ndarray) -> int:
         """Counts the triples with an entity or relation that no training fact mentions."""
-        entities = np.isin(ids[:, ::2], self.training[:, ::2]).all(axis=1)
-        return int((~(entities & np.isin(ids[:, 1], self.training[:, 1]))).sum())
+        entities, relations = (
+            np.zeros(len(self.entities), bool),
+            np.zeros(len(self.relations), bool),
+        )
+        entities[self.training[:, ::2]] = relations[self.training[:, 1]] = True
+        return int((~(entities[ids[:, ::2]].all(axis=1) & relations[ids[:, 1]])).sum())
+
+    def count_trained_on(self, ids: np.ndarray) -> int:
+        queries = Queries.of(ids, backward=False)
+        return int(self.index(self.training, queries).contains(queries).sum())
 
     def save(self, folder: Path) -> None:
         labels = {"entities": self.entities.labels, "relations": self.relations.labels}

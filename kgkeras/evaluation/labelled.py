@@ -39,6 +39,11 @@ class RankingTask:
                 f"{unseen:,} of the {len(self.graph):,} facts of {self.graph.name} have an entity "
                 "or relation with no training fact. They are ranked with the rest."
             )
+        if 0 < (trained_on := knowledge.count_trained_on(self.graph.ids)) < len(self.graph):
+            report(
+                f"{trained_on:,} of the {len(self.graph):,} facts of {self.graph.name} are "
+                "training facts too, which flatters the metrics."
+            )
 
     def ranks(self, kernels: Kernels, progress: Callable[[int], None] | None = None) -> np.ndarray:
         """Returns the tail ranks and the head ranks, shaped (2, facts)."""

@@ -1,6 +1,8 @@
 """The rank of each true answer among its rivals, and the metrics over those ranks."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from kgkeras.errors import NotFiniteError
 from kgkeras.evaluation.kernels import NOT_FINITE, Contests, Kernels
 
 _CONTESTS_PER_QUERY = 2
+_TILES_PER_SETTLING = 8
 
 HITS_AT = (1, 3, 10)
 # Each metric in the order in which `evaluate` lists them, with the way in which it improves.
@@ -35,12 +38,30 @@ def rank_triples(
     true_scores = kernels.scores(queries)
     ranks = np.empty(queries.size)
 
-    # Facts often ask the same thing, and a distinct query is scored once for them all.
+    def rank(job: tuple[np.ndarray, Queries, Contests]) -> int:
+        rows, block, contests = job
+        ranks[rows] = _rank_block(kernels, block, contests, candidates, known)[: len(rows)]
+        return len(rows)
+
+    # With two threads, one prepares a tile on the host while XLA scores the other's.
+    with ThreadPoolExecutor(2) as pool:
+        for done in itertools.accumulate(pool.map(rank, _blocks(kernels, queries, true_scores))):
+            if progress:
+                progress(done)
+    return ranks.reshape(2, -1)
+
+
+def _blocks(
+    kernels: Kernels, queries: Queries, scores: np.ndarray
+) -> Iterator[tuple[np.ndarray, Queries, Contests]]:
+    """Yields rows of `queries`, the distinct queries among them, and their contests.
+
+    Facts often ask the same thing, and a distinct query is scored once for them all.
+    """
     order = np.lexsort((queries.directed, queries.anchors))
-    is_new = np.diff(queries.anchors[order], prepend=-1) | np.diff(
-        queries.directed[order], prepend=-1
-    )
-    starts, numbers = np.flatnonzero(is_new), np.cumsum(is_new != 0, dtype=np.int32) - 1
+    changes = np.diff(np.stack([queries.anchors, queries.directed])[:, order], prepend=-1)
+    is_new = changes.any(axis=0)
+    starts, numbers = np.flatnonzero(is_new), np.cumsum(is_new, dtype=np.int32) - 1
     height = kernels.block_height(len(starts))
     room = height * _CONTESTS_PER_QUERY
     done = 0
@@ -48,16 +69,12 @@ def rank_triples(
         within = numbers[done : done + room] - numbers[done]
         within = within[within < height]
         rows = order[done : done + len(within)]
-        distinct = starts[numbers[done] : numbers[done] + height]
-        block = queries.take(np.resize(order[distinct], height))
+        distinct = order[starts[numbers[done] : numbers[done] + height]]
         # The padding has a score that nothing comes close to.
-        scores = np.pad(true_scores[rows], (0, room - len(rows)), constant_values=1e18)
-        contests = Contests(np.resize(within, room), np.resize(queries.answers[rows], room), scores)
-        ranks[rows] = _rank_block(kernels, block, contests, candidates, known)[: len(rows)]
+        bars = np.pad(scores[rows], (0, room - len(rows)), constant_values=1e18)
+        contests = Contests(np.resize(within, room), np.resize(queries.answers[rows], room), bars)
+        yield rows, queries.take(np.resize(distinct, height)), contests
         done += len(rows)
-        if progress:
-            progress(done)
-    return ranks.reshape(2, -1)
 
 
 def _rank_block(
@@ -68,12 +85,22 @@ def _rank_block(
     known: FactIndex | None,
 ) -> np.ndarray:
     ranks = np.ones(len(contests.answers))
-    for ids, skip in kernels.tiles(block, candidates, known):
-        better, rows, rivals = kernels.count_better(block, contests, ids, skip)
+
+    def settle(calls: list[np.ndarray]) -> np.ndarray:
+        rows, rivals = np.concatenate(calls, axis=1)
         scores = kernels.scores(block.take(contests.queries[rows])._replace(answers=rivals))
         bars = contests.scores[rows]
-        ranks += better + np.bincount(rows, (scores > bars) + 0.5 * (scores == bars), len(ranks))
-    return ranks
+        return np.bincount(rows, (scores > bars) + 0.5 * (scores == bars), len(ranks))
+
+    close: list[np.ndarray] = []
+    for ids, skip in kernels.tiles(block, candidates, known):
+        if len(close) == _TILES_PER_SETTLING:
+            ranks += settle(close)
+            close.clear()
+        better, *calls = kernels.count_better(block, contests, ids, skip)
+        ranks += better
+        close.append(np.stack(calls))
+    return ranks + settle(close)
 
 
 def summarize(ranks: np.ndarray) -> dict[str, float]:

@@ -60,8 +60,9 @@ def margin_range(margin: float, dim: int) -> float:
 
 
 def epochs_for(sampler: NegativeSampler) -> int:
-    """How long `kgkeras train` runs: 40 epochs, or up to 200 for about 500 steps."""
-    return min(max(10 * round(50 / len(sampler)), 40), 200)
+    """How long `kgkeras train` runs: 40 epochs, or up to 200 where that makes too few steps."""
+    steps = 3000 if sampler.num_entities <= _ALL_ENTITIES_UP_TO else 500
+    return min(max(10 * round(steps / 10 / len(sampler)), 40), 200)
 
 
 def _is_distance(scorer: ScoringLayer) -> bool:

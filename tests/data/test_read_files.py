@@ -40,7 +40,6 @@ SAVED_AS = {
     "header": "head,relation,tail\n" + CLEAN,
     "bom and header": "\ufeffSubject,Predicate,Object\n" + CLEAN,
     "short header": "h,r,t\n" + CLEAN,
-    "own names around relation": "City,Relationship,Country\n" + CLEAN,
     "title": "Cities of France\n\nhead,relation,tail\n" + CLEAN,
     "padded title": "Cities, by country,\n,,\nHEAD,RELATION,TAIL\n" + CLEAN,
     "excel hint": "sep=;\n" + ("head,relation,tail\n" + CLEAN).replace(",", ";"),
@@ -86,7 +85,7 @@ def test_separators_inside_labels(read):
 
 @pytest.mark.parametrize(
     "text",
-    ["head,part_of,body\narm,part_of,body\n", "h,r,t\nt,r,u\n", "source,type,end\na,type,b\n"],
+    ["head,part_of,body\narm,part_of,body\n", "h,r,t\nt,r,u\n", "Ann,relation,Bo\nBo,likes,Cy\n"],
 )
 def test_a_fact_is_not_taken_for_a_header(read, text):
     assert len(read(text)) == 2
@@ -99,6 +98,31 @@ def test_an_unknown_header_is_not_taken_for_a_fact(read):
     assert read(text, header=True) == read(MANY)
     assert read(text, columns=("Drug", "effect", "disease")) == read(MANY)
     assert read(text, header=False)[0] == ("drug", "effect", "disease")
+
+
+def test_own_names_around_a_relation_column(read):
+    assert read("City,Relationship,Country\n" + MANY) == read(MANY)
+
+
+def test_a_relation_may_be_called_relation(read):
+    assert read("head,relation,tail\ntail,relation,b\n") == [("tail", "relation", "b")]
+
+
+@pytest.mark.parametrize("first", ["source,type,end", "Ann,relation,Bo"])
+def test_a_doubtful_header_is_asked_about(read, first):
+    with pytest.raises(ValueError, match="line 1: this row could be a header or a fact"):
+        read(f"{first}\na,type,b\n")
+    assert read(f"{first}\na,type,b\n", header=True) == [("a", "type", "b")]
+
+
+@pytest.mark.parametrize("first", ['"Lyon, France",twin_of,Leeds', "Paris,capital_of,France"])
+def test_a_lone_first_fact_that_is_unlike_a_header(read, first):
+    assert len(read(f"{first}\n{MANY}")) == 31
+
+
+def test_json_lines_are_not_cut_at_their_commas(read):
+    with pytest.raises(ValueError, match=r"\.jsonl files cannot be read"):
+        read('{"head": "a", "relation": "r", "tail": "b"}\n', "facts.jsonl")
 
 
 def test_columns_by_position(read):

@@ -142,6 +142,11 @@ def test_unknown_labels_are_never_dropped_in_silence(trained):
         assert len(trained.rank(facts, skip_unknown=True)) == 1
 
 
+def test_facts_that_were_trained_on_are_counted(trained, splits):
+    with pytest.warns(DataWarning, match="2 of the 38 facts .* are training facts too"):
+        trained.rank([*splits.test, *list(splits.train)[:2]])
+
+
 def test_unseen_entities_are_ranked_and_counted(tmp_path):
     (tmp_path / "train.csv").write_text("a,r,b\nb,r,c\n")
     (tmp_path / "test.csv").write_text("a,r,c\nnew,r,c\n")

@@ -1,6 +1,7 @@
 import keras
 import numpy as np
 import pytest
+from tensorboard.backend.event_processing import event_accumulator as events
 
 import kgkeras as kg
 from kgkeras.errors import NotFiniteError, UnknownLabelError
@@ -46,7 +47,6 @@ def test_early_stopping_and_checkpoint_keep_the_highest_mrr(splits, tmp_path, mo
 
 
 def test_tensorboard(splits, tmp_path):
-    events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
     board = keras.callbacks.TensorBoard(tmp_path, histogram_freq=1)
     small(splits.train).fit(
         splits.train, validation_data=splits.valid, callbacks=[board], verbose=0
