@@ -35,7 +35,7 @@ setup(
         "keras>=3.15.1,<4",
         "tensorflow>=2.22.1",
         "tensorboard>=2.22",
-        "numpy>=2.0",
+        "numpy>=2.0.2",
         "pandas>=2.2.3",
         "pyarrow>=17",
     ],

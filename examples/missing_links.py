@@ -1,4 +1,4 @@
-"""Trains TransE+ on a file of facts, or on the sample, and lists likely missing links.
+"""Trains the default model on a file of facts, or on the sample, and lists likely missing links.
 
 python examples/missing_links.py [facts.csv]
 """
@@ -12,8 +12,8 @@ if len(sys.argv) > 1:
 else:
     train, valid, test = kg.datasets.load("sample")
 
-model = kg.models.TransEPlus(train)
-model.fit(train, validation_data=valid, validation_freq=20, epochs=100, verbose=2)
+model = kg.models.LinkPredictor(train)
+model.fit(train, validation_data=valid, validation_freq=20, epochs=60, verbose=2)
 print(model.evaluate(test, return_dict=True, verbose=0))
 
 # Ask what the held-out facts answer, and compare.

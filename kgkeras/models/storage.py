@@ -56,10 +56,12 @@ def load_model(path: str | os.PathLike[str], **kwargs: Any) -> Any:
             raise ValueError(
                 f"{path} is damaged, cut short or not a kgkeras model: {error}."
             ) from error
-        try:
-            return keras.saving.load_model(file, **kwargs)
-        except Exception as error:
-            raise ValueError(f"{path} cannot be loaded: {_cause(error)}") from error
+    if not os.fspath(path).endswith(".keras"):
+        raise ValueError(f"{path} cannot be loaded: Keras needs its name to end in .keras.")
+    try:
+        return keras.saving.load_model(path, **kwargs)
+    except Exception as error:
+        raise ValueError(f"{path} cannot be loaded: {_cause(error)}") from error
 
 
 def _cause(error: BaseException) -> str:

@@ -53,7 +53,7 @@ def test_training_goes_on_as_if_never_saved(graph, tmp_path, recipe):
 
 @pytest.mark.parametrize("backend", ["tensorflow", "jax"])
 def test_a_new_process_on_either_back_end(tmp_path, backend):
-    pytest.importorskip("jax")
+    pytest.importorskip(backend)
     facts = [("北京", "في", "Zürich"), (7, "في", "007"), ("007", "r", 0.5)]
     model = kg.models.TransEPlus(facts, dim=8)
     model.fit(facts, verbose=0)

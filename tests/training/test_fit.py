@@ -47,6 +47,7 @@ def test_early_stopping_and_checkpoint_keep_the_highest_mrr(splits, tmp_path, mo
 
 
 def test_tensorboard(splits, tmp_path):
+    pytest.importorskip("tensorflow")  # Keras writes the logs with it on any back end.
     board = keras.callbacks.TensorBoard(tmp_path, histogram_freq=1)
     small(splits.train).fit(
         splits.train, validation_data=splits.valid, callbacks=[board], verbose=0
