@@ -100,7 +100,9 @@ class Kernels:
         at, columns = np.divmod(np.flatnonzero(verdicts > 1), len(ids))
         verdicts[at, columns] = 0
         counts[rows] = verdicts.sum(axis=1)
-        return counts, rows[at], ids[columns]
+        rows = rows[at]
+        rival = ~skip[contests.queries[rows], columns]  # An overflow makes every call close.
+        return counts, rows[rival], ids[columns[rival]]
 
     def upper_bounds(self, block: Queries, ids: np.ndarray, skip: np.ndarray) -> np.ndarray:
         """Returns (queries, candidates) numbers that no score exceeds; -inf where skipped."""

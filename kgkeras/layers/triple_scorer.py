@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from kgkeras.backend import Tensor
@@ -57,16 +58,21 @@ class TripleScorer(keras.layers.Layer):
         if not self.scorer.built:
             self.scorer.build([(None, dim)] * 3)
 
-        def trial(queries: Tensor, tails: Tensor) -> list[Tensor]:
-            relations = queries if self.reciprocal else self.scorer.invert(queries)
-            return [
-                self.scorer.score(queries, relations, queries),
-                self.scorer.score(queries[:, None], relations[:, None], tails[None]),
-            ]
-
-        shapes = [tuple(x.shape) for x in trial(ops.ones((2, dim)), ops.ones((3, dim)))]
+        name, score = type(self.scorer).__name__, self.scorer.score
+        vectors = np.random.default_rng(0).normal(0, dim**-0.5, (3, 2, dim)).astype(np.float32)
+        head, relation, tail = map(ops.convert_to_tensor, vectors)
+        scores = score(head, relation, tail)
+        table = score(head[:, None], relation[:, None], ops.ones((1, 3, dim)))
+        shapes = [tuple(scores.shape), tuple(table.shape)]
         if shapes != [(2,), (2, 3)]:
             raise ValueError(
-                f"{type(self.scorer).__name__} must return one score per triple, by reducing "
-                f"the last axis. Expected the shapes (2,) and (2, 3). Received: {shapes}"
+                f"{name} must return one score per triple, by reducing the last axis. "
+                f"Expected the shapes (2,) and (2, 3). Received: {shapes}"
             )
+        if not self.reciprocal:
+            backward = score(tail, self.scorer.invert(relation), head)
+            if not np.allclose(scores, backward, rtol=1e-2, atol=1e-4):
+                raise ValueError(
+                    f"{name}.invert does not fit its score: (t, invert(r), h) must score as "
+                    "(h, r, t). Define it, or use reciprocal=True."
+                )

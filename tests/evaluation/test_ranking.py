@@ -129,6 +129,17 @@ def test_a_broken_weight_is_an_error_everywhere(case, value):
             use()
 
 
+def test_a_huge_vector_does_not_undo_the_filter(graph, splits):
+    model = kg.models.LinkPredictor(splits.train, dim=4)
+    entities, relations = model.get_weights()
+    entities[model.entity_ids("e9")] = 1e19
+    model.set_weights([entities, 1e-6 * relations])
+    expected = brute_force(
+        lambda x, side: model.predict(x, side=side), splits.test, set(graph), graph.entities
+    )
+    np.testing.assert_array_equal(ranks_of(model, splits.test), expected)
+
+
 def test_a_separate_file_is_matched_by_label(trained, splits):
     facts = list(splits.test)[::-3]
     np.testing.assert_array_equal(ranks_of(trained, facts), ranks_of(trained, splits.test)[::-3])

@@ -119,5 +119,12 @@ def test_a_faulty_scorer_is_refused_before_training(graph):
         kg.models.LinkPredictor(graph, NoMetric())
     with pytest.raises(ValueError, match="even width"):
         kg.models.LinkPredictor(graph, kg.layers.ComplExLayer(), dim=7)
+
+    class Shifted(kg.layers.TransELayer):
+        def query(self, head, relation):
+            return 2 * head + relation
+
+    with pytest.raises(ValueError, match="invert does not fit"):
+        kg.models.LinkPredictor(graph, Shifted(), reciprocal=False)
     with pytest.raises(NotImplementedError, match="`invert`"):
         kg.models.LinkPredictor(graph, Direct(), reciprocal=False)
