@@ -3,7 +3,8 @@
 import argparse
 from importlib.metadata import version
 
-MODELS = ("complex", "transe", "transeplus")
+SCORERS = "TransH TransR TransD RotatE PairRE DistMult ComplEx SimplE HolE QuatE RESCAL"
+MODELS = ("default", "transe", "transeplus", *SCORERS.lower().split())
 
 
 def _count(text: str) -> int:
@@ -29,7 +30,7 @@ def _columns(text: str) -> list[str | int]:
 
 def _model(text: str) -> str:
     name = text.lower().replace("+", "plus").replace("-", "").replace("_", "")
-    return "complex" if name in ("default", "linkpredictor") else name
+    return "default" if name == "linkpredictor" else name
 
 
 def _separator(text: str) -> str:
@@ -70,7 +71,14 @@ def build_parser() -> argparse.ArgumentParser:
         help="a CSV or TSV of facts, or a folder of train, valid and test files "
         "(default: the embedded sample)",
     )
-    train.add_argument("--model", type=_model, choices=MODELS, default="complex")
+    train.add_argument(
+        "--model",
+        type=_model,
+        choices=MODELS,
+        default="default",
+        metavar="NAME",
+        help=f"one of: {', '.join(MODELS)}",
+    )
     train.add_argument(
         "--out", metavar="FILE", help="default: model.keras, with a number added if that exists"
     )
@@ -79,6 +87,9 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("--negatives", type=_count, help="negatives for each fact")
     train.add_argument("--batch-size", type=_count, help="facts in a batch")
     train.add_argument("--learning-rate", type=_rate, help="the rate at the start")
+    train.add_argument("--n3", type=float, help="the weight of the N3 penalty")
+    train.add_argument("--l2", type=float, help="the weight of the L2 penalty")
+    train.add_argument("--dropout", type=float, help="the share of a query's numbers to drop")
     train.add_argument("--seed", type=int, default=0)
     for name in ("valid", "test"):
         train.add_argument(

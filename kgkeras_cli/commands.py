@@ -11,15 +11,18 @@ from typing import Any
 
 import kgkeras as kg
 from kgkeras.data.triples import union
+from kgkeras_cli.arguments import SCORERS
 from kgkeras_cli.fitting import fit_until_best
 
 Result = tuple[dict[str, Any], str]
 
 _MODELS: dict[str, Callable[..., kg.models.LinkPredictor]] = {
-    "complex": kg.models.LinkPredictor,
+    "default": kg.models.LinkPredictor,
     "transe": kg.models.TransE,
     "transeplus": kg.models.TransEPlus,
 }
+_SCORERS = {name.lower(): getattr(kg.layers, f"{name}Layer") for name in SCORERS.split()}
+_SETTINGS = ("dim", "negatives", "batch_size", "epochs", "n3", "l2", "dropout")
 
 
 def train(args: Namespace) -> Result:
@@ -31,14 +34,14 @@ def train(args: Namespace) -> Result:
         f"{len(train):,} to train, {len(valid):,} to validate, {len(test):,} to test."
     )
 
-    # The test facts stay out of validation's filter, so they cannot sway which epoch is kept.
-    chosen = {name: getattr(args, name) for name in ("dim", "negatives", "batch_size")}
-    chosen = {name: value for name, value in chosen.items() if value is not None}
-    model = _MODELS[args.model](train.with_ids(train.ids, [valid.ids]), seed=args.seed, **chosen)
+    chosen = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
+    if args.model in _SCORERS:
+        chosen["scorer"] = _SCORERS[args.model]()
+    build = _MODELS.get(args.model, kg.models.LinkPredictor)
+    model = build(train, seed=args.seed, validation_data=valid, **chosen)
     if args.learning_rate:
         model.optimizer.learning_rate = args.learning_rate
-    epoch = fit_until_best(model, valid.with_ids(valid.ids), args.epochs)
-    model.knowledge.add_held_out(test)
+    epoch = fit_until_best(model, train, valid)
     model.save(out)
 
     metrics = model.evaluate(test, return_dict=True, verbose=0) if len(test) else {}

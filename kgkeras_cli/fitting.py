@@ -1,56 +1,42 @@
-"""How `kgkeras train` runs `fit`: for how long, when it validates, and what it prints."""
+"""How `kgkeras train` runs `fit`, and what it prints meanwhile."""
 
 import time
 from typing import Any
 
 import keras
-import numpy as np
 
 import kgkeras as kg
-from kgkeras.models.defaults import epochs_for
+from kgkeras.models.schedule import MOST_VALIDATION_FACTS, checked_epochs
 
-_CHECKS = 10
-_PATIENCE = 5
-_MOST_VALIDATION_FACTS = 10_000
 _STEPS_WORTH_A_BAR = 1000
 
 
-class _KeepBest(keras.callbacks.EarlyStopping):
-    """Early stopping that counts only the epochs that were validated, and prints those."""
+class _Report(keras.callbacks.Callback):
+    """Prints ten of the epochs, and notes the one whose weights `fit` keeps."""
 
-    def __init__(self, checked: list[int]) -> None:
-        super().__init__("val_mrr", patience=_PATIENCE, restore_best_weights=True)
-        self._checked = checked
+    def on_train_begin(self, logs: Any = None) -> None:
         self._start = time.perf_counter()
+        self._best = 0.0
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        if epoch + 1 not in self._checked:
+        epochs = self.params["epochs"]
+        if epoch + 1 not in checked_epochs(epochs):
             return
         values = [f"{name} {logs[name]:.4f}" for name in ("loss", "val_mrr") if name in logs]
         elapsed = f"{time.perf_counter() - self._start:.0f} s"
-        print(f"epoch {epoch + 1}/{self._checked[-1]}", *values, elapsed, sep="  ", flush=True)
-        if "val_mrr" in logs:
-            super().on_epoch_end(epoch, logs)
-        else:
-            self.best_epoch = epoch
+        print(f"epoch {epoch + 1}/{epochs}", *values, elapsed, sep="  ", flush=True)
+        if (merit := logs.get("val_mrr", epoch + 1)) > self._best:
+            self._best, self.kept = merit, epoch + 1
 
 
-def fit_until_best(model: kg.models.LinkPredictor, valid: kg.Graph, epochs: int | None) -> int:
+def fit_until_best(model: kg.models.LinkPredictor, train: kg.Graph, valid: kg.Graph) -> int:
     """Trains, leaves the model with its best validated weights, and returns their epoch."""
-    sampler = model.default_sampler(model.knowledge.graph(model.knowledge.training))
-    epochs = epochs or epochs_for(sampler)
-    if len(valid) > _MOST_VALIDATION_FACTS:
-        print(f"Validating on {_MOST_VALIDATION_FACTS:,} random validation facts.")
-        rng = np.random.default_rng(model.seed)
-        valid = valid.with_ids(rng.choice(valid.ids, _MOST_VALIDATION_FACTS, replace=False))
-    checked = sorted({-(-epochs * (i + 1) // _CHECKS) for i in range(_CHECKS)})
-    keep_best = _KeepBest(checked)
-    model.fit(
-        sampler,
-        epochs=epochs,
-        validation_data=valid if len(valid) else None,
-        validation_freq=checked,
-        callbacks=[keep_best],
-        verbose=int(len(sampler) >= _STEPS_WORTH_A_BAR),
-    )
-    return keep_best.best_epoch + 1
+    sampler, report = model.default_sampler(train), _Report()
+    verbose = int(len(sampler) >= _STEPS_WORTH_A_BAR)
+    if len(valid) > MOST_VALIDATION_FACTS:
+        print(f"Validating on {MOST_VALIDATION_FACTS:,} random validation facts.")
+    if not verbose:  # Otherwise `fit` says it.
+        print(model.describe(sampler))
+    validation = valid if len(valid) else None
+    model.fit(sampler, validation_data=validation, callbacks=[report], verbose=verbose)
+    return report.kept

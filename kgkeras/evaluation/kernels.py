@@ -15,12 +15,15 @@ from kgkeras import backend
 from kgkeras.backend import Tensor
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
+from kgkeras.data.runs import into_runs
 from kgkeras.errors import NotFiniteError
 from kgkeras.layers.triple_scorer import TripleScorer
 
 # Sizes come from short lists, since XLA compiles again for every new shape.
 _TRIPLES_AT_ONCE = 1024
 _BLOCK_HEIGHTS = (1, 32, 512)
+_RUN, _RUNS_AT_ONCE = 16, 32
+_ONE_RELATION_HEIGHTS = (32, 256)
 _TILE_SCORES = 1 << 20
 _WIDTH_STEP = 128
 _WIDEST_TILE = 1 << 15
@@ -52,12 +55,15 @@ class Kernels:
     def scores(self, queries: Queries) -> np.ndarray:
         """Returns the score of each query's answer."""
         ids = np.stack([queries.anchors, queries.directed, queries.answers]).astype(np.int32)
-        ids = np.pad(ids, [(0, 0), (0, -queries.size % _TRIPLES_AT_ONCE)])
-        parts = [
-            self._scores(ids[:, start : start + _TRIPLES_AT_ONCE])
-            for start in range(0, queries.size, _TRIPLES_AT_ONCE)
-        ]
-        return _finite(np.concatenate([np.empty(0, np.float32), *parts])[: queries.size])
+        rows, at_once = np.arange(queries.size), _TRIPLES_AT_ONCE
+        if self._network.scorer.by_relation:
+            rows, at_once = into_runs(ids[1], _RUN)[0], _RUNS_AT_ONCE
+        starts = range(0, len(rows), at_once)
+        calls = [rows.take(np.arange(s, s + at_once), axis=0, mode="clip") for s in starts]
+        scores = np.empty(queries.size, np.float32)
+        for call, part in zip(calls, [self._scores(ids[:, call]) for call in calls], strict=True):
+            scores[call] = part
+        return _finite(scores)
 
     def vectors(self, ids: np.ndarray, kind: str) -> np.ndarray:
         """Returns the vectors of entities, or of relations read forward."""
@@ -66,9 +72,18 @@ class Kernels:
             return _finite(np.array(network.entities.lookup(ids)))
         return _finite(np.array(network.relations.lookup(network.relation_rows(2 * ids))))
 
+    def parts(self, queries: Queries) -> list[np.ndarray]:
+        """Sorts the queries' positions into lists whose queries may share a block."""
+        if not self._network.scorer.by_relation:
+            return [np.arange(queries.size)]
+        order = np.argsort(queries.directed, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(queries.directed[order])) + 1)
+
     def block_height(self, queries: int) -> int:
         """Returns how many queries to score at once."""
-        heights = _BLOCK_HEIGHTS if self._network.scorer.has_kernel else _BLOCK_HEIGHTS[:2]
+        scorer = self._network.scorer
+        heights = _ONE_RELATION_HEIGHTS if scorer.by_relation else _BLOCK_HEIGHTS
+        heights = heights if scorer.has_kernel else _BLOCK_HEIGHTS[:2]
         return next((height for height in heights if queries <= 4 * height), heights[-1])
 
     def tiles(
@@ -111,12 +126,17 @@ class Kernels:
     def _score_triples(self, ids: Tensor) -> Tensor:
         network = self._network
         tails = network.entities.lookup(ids[2])
-        return network.scorer.score(*network.query_vectors(ids[0], ids[1]), tails)
+        return network.scorer.score(*network.query_vectors(ids[0], self._once(ids[1])), tails)
+
+    def _once(self, directed: Tensor) -> Tensor:
+        """Names the relation of a run or a block once, if its queries share one."""
+        return directed[..., :1] if self._network.scorer.by_relation else directed
 
     def _vectors(
         self, anchors: Tensor, directed: Tensor, ids: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        return *self._network.query_vectors(anchors, directed), self._network.entities.lookup(ids)
+        network = self._network
+        return *network.query_vectors(anchors, self._once(directed)), network.entities.lookup(ids)
 
     def _verdicts(
         self, anchors: Tensor, directed: Tensor, ids: Tensor, skip: Tensor, *contests: Tensor
@@ -126,7 +146,8 @@ class Kernels:
         head, relation, candidates = self._vectors(anchors, directed, ids)
         scorer = self._network.scorer
         scores = ops.where(skip, -np.inf, scorer.score_tails(head, relation, candidates))
-        head, relation, scores = (backend.take_rows(x, queries) for x in (head, relation, scores))
+        head, scores = (backend.take_rows(x, queries) for x in (head, scores))
+        relation = backend.take_rows(relation, self._once(queries))
         slack = scorer.slack(head, relation, candidates, bars)
         # A NaN is neither better nor worse, so it is scored again, and that raises the error.
         verdicts = ops.where(scores > bars + slack, 1.0, np.inf)

@@ -43,9 +43,14 @@ def rank_triples(
         ranks[rows] = _rank_block(kernels, block, contests, candidates, known)[: len(rows)]
         return len(rows)
 
+    jobs = (
+        (part[rows], block, contests)
+        for part in kernels.parts(queries)
+        for rows, block, contests in _blocks(kernels, queries.take(part), true_scores[part])
+    )
     # With two threads, one prepares a tile on the host while XLA scores the other's.
     with ThreadPoolExecutor(2) as pool:
-        for done in itertools.accumulate(pool.map(rank, _blocks(kernels, queries, true_scores))):
+        for done in itertools.accumulate(pool.map(rank, jobs)):
             if progress:
                 progress(done)
     return ranks.reshape(2, -1)

@@ -41,14 +41,17 @@ def best_entities(
     kernels: Kernels, queries: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
 ) -> Answers:
     """Returns each query's k best candidates that are not in `known`."""
-    parts = []
-    height = kernels.block_height(queries.size)
-    for start in range(0, queries.size, height):
-        rows = np.arange(start, min(start + height, queries.size))
-        found = _search_block(kernels, queries.take(np.resize(rows, height)), k, candidates, known)
-        found = found.take(found.queries < len(rows))
-        parts.append(found._replace(queries=rows[found.queries]))
-    return Answers.join(parts)
+    answers = []
+    for part in kernels.parts(queries):
+        height = kernels.block_height(len(part))
+        for start in range(0, len(part), height):
+            rows = part[start : start + height]
+            block = queries.take(np.resize(rows, height))
+            found = _search_block(kernels, block, k, candidates, known)
+            found = found.take(found.queries < len(rows))
+            answers.append(found._replace(queries=rows[found.queries]))
+    found = Answers.join(answers)
+    return found.take(np.argsort(found.queries, kind="stable"))
 
 
 def _search_block(

@@ -1,69 +1,88 @@
-"""The choices that are made when the user makes none. docs/methods.md gives the reasons."""
+"""The choices that are made when the user makes none. docs/defaults.md gives the reasons."""
 
 import keras
 import numpy as np
 
-from kgkeras.data import Graph
+from kgkeras.data.statistics import Statistics
 from kgkeras.layers import ComplExLayer, ScoringLayer
 from kgkeras.losses import SampledSoftmax, SelfAdversarial
+from kgkeras.models.habits import habits_of
 from kgkeras.models.settings import Settings
-from kgkeras.optimizers import RowwiseAdagrad
-from kgkeras.sampling import NegativeSampler
-
-DIM = 256
+from kgkeras.optimizers import Adagrad, RowwiseAdagrad
 
 _ALL_ENTITIES_UP_TO = 2500
+_WIDEST_FROM_FACTS = 20_000
+_MOSTLY_ECHOES = 0.7
+# Above this many numbers in the tables, an accumulator for each would take too much memory.
+_LARGE_TABLES = 1 << 27
+# The work of a default run, in the units of `_work`: about three minutes on two cores.
+_BUDGET = 3.6e12
+_LEAST_EPOCHS, _ENOUGH_EPOCHS, _USUAL_EPOCHS, _MOST_EPOCHS = 10, 24, 60, 200
 
 
-def scorer_for(graph: Graph) -> ScoringLayer:
+def scorer_for(graph: Statistics) -> ScoringLayer:
+    return ComplExLayer()
+
+
+def dim_for(graph: Statistics, scorer: ScoringLayer) -> int:
+    """The greatest width at which the budget pays for enough epochs, down to 128."""
+    dim = min(habits_of(scorer).widest, 512 if graph.facts >= _WIDEST_FROM_FACTS else 256)
+    negatives = _negatives(graph, scorer)
+    while dim > 128 and _ENOUGH_EPOCHS * graph.facts * _work(scorer, dim, negatives) > _BUDGET:
+        dim -= 128
+    return dim
+
+
+def settings_for(graph: Statistics, scorer: ScoringLayer, labels: int, penalize: bool) -> Settings:
+    """`labels` also counts the entities that have no training fact."""
+    habits, negatives = habits_of(scorer), _negatives(graph._replace(entities=labels), scorer)
+    distance = scorer.metric != "dot"
+    echoes = graph.echo >= _MOSTLY_ECHOES
     # The fewer facts an entity has, the easier they are to learn by heart.
-    entities = np.count_nonzero(np.bincount(graph.ids[:, ::2].ravel()))
-    least = 0.005 if entities <= _ALL_ENTITIES_UP_TO else 0.03
-    return ComplExLayer(n3=round(float(np.clip(0.16 * entities / len(graph), least, 0.15)), 3))
-
-
-def settings_for(graph: Graph, scorer: ScoringLayer, dim: int) -> Settings:
-    if _is_distance(scorer):
-        return Settings(initializer=margin_range(margin_for(scorer), dim), curriculum=True)
-    entities = len(graph.entity_vocabulary)
-    everything = entities <= _ALL_ENTITIES_UP_TO and scorer.has_kernel
+    sparsity = min(0.3 / graph.density**1.2, 0.15)
+    size = min(0.05 * (graph.entities / 15_000) ** 0.8, 0.05) * (0.3 if echoes else 1.0)
     return Settings(
-        initializer=0.1,
-        negatives=entities if everything else 1024 if scorer.has_kernel else 64,
-        mask_known=False,
-        self_negative=not everything,
-        relation_weight=0.125 if scorer.has_kernel else 0.0,
+        initializer=habits.initializer,
+        relation_initializer=habits.relation_initializer,
+        negatives=negatives,
+        degree_power=None if distance else 0.5,
+        mask_known=distance or (echoes and negatives < labels),
+        self_negative=not distance and negatives < labels,
+        curriculum=distance,
+        n3=_rounded(penalize * habits.n3 * max(sparsity, size, 0.005)),
+        l2=_rounded(penalize * habits.l2 * sparsity),
     )
 
 
 def loss_for(scorer: ScoringLayer) -> keras.losses.Loss:
-    if _is_distance(scorer):
-        return SelfAdversarial(margin_for(scorer), alpha_for(scorer))
-    return SampledSoftmax()
+    scale = habits_of(scorer).scale
+    return SampledSoftmax(scale) if scale else SelfAdversarial(9.0, 1.0)
 
 
-def optimizer_for(scorer: ScoringLayer) -> keras.optimizers.Optimizer:
-    return RowwiseAdagrad(0.04 if scorer.metric == "l1" else 0.3, anneal=True)
+def optimizer_for(scorer: ScoringLayer, weights: int) -> keras.optimizers.Optimizer:
+    kind = RowwiseAdagrad if weights > _LARGE_TABLES else Adagrad
+    return kind(habits_of(scorer).rate, anneal=True)
 
 
-def margin_for(scorer: ScoringLayer) -> float:
-    return 9.0 if scorer.metric == "l1" else 6.0
+def epochs_for(scorer: ScoringLayer, dim: int, negatives: int, facts: int, steps: int) -> int:
+    """An even number, so that each fact is asked as often for its head as for its tail."""
+    wanted = np.clip(500 / steps, _USUAL_EPOCHS, _MOST_EPOCHS)
+    affordable = max(_BUDGET / (facts * _work(scorer, dim, negatives)), _LEAST_EPOCHS)
+    return 2 * round(min(wanted, affordable) / 2)
 
 
-def alpha_for(scorer: ScoringLayer) -> float:
-    return 1.0 if scorer.metric == "l1" else 2.0
+def _negatives(graph: Statistics, scorer: ScoringLayer) -> int:
+    if not scorer.has_kernel:
+        return 64
+    if scorer.metric != "dot":
+        return 256
+    return graph.entities if graph.entities <= _ALL_ENTITIES_UP_TO else 512
 
 
-def margin_range(margin: float, dim: int) -> float:
-    """RotatE's convention for the range of the first weights."""
-    return (margin + 2) / dim
+def _work(scorer: ScoringLayer, dim: int, negatives: int) -> float:
+    """For one fact. Reading and updating its rows costs as much as 300 negatives."""
+    return dim * (300 + habits_of(scorer).cost * negatives)
 
 
-def epochs_for(sampler: NegativeSampler) -> int:
-    """How long `kgkeras train` runs: 40 epochs, or up to 200 where that makes too few steps."""
-    steps = 3000 if sampler.num_entities <= _ALL_ENTITIES_UP_TO else 500
-    return min(max(10 * round(steps / 10 / len(sampler)), 40), 200)
-
-
-def _is_distance(scorer: ScoringLayer) -> bool:
-    return scorer.metric in ("l1", "l2")
+def _rounded(weight: float) -> float:
+    return float(f"{weight:.2g}")

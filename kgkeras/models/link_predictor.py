@@ -13,6 +13,7 @@ from kgkeras import backend
 from kgkeras.backend import Tensor
 from kgkeras.data import read_triples
 from kgkeras.data.knowledge import Knowledge
+from kgkeras.data.statistics import Statistics
 from kgkeras.data.vocabulary import Label
 from kgkeras.errors import positive_int, whole_number
 from kgkeras.evaluation.kernels import Kernels
@@ -25,6 +26,7 @@ from kgkeras.evaluation.labelled import (
 )
 from kgkeras.evaluation.ranking import MODES
 from kgkeras.layers import EmbeddingTable, ScoringLayer
+from kgkeras.layers.scoring.trial import build_and_try
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.models import defaults, storage
 from kgkeras.models.settings import Settings
@@ -45,17 +47,21 @@ class LinkPredictor(TrainableModel):
     ```python
     train, valid, test = kg.datasets.load("sample")
     model = kg.models.LinkPredictor(train)
-    model.fit(train, validation_data=valid, epochs=30)
+    model.fit(train, validation_data=valid)
     model.evaluate(test, return_dict=True)
     model.top_k(head="Paris", relation="part_of", exclude_known=False)
     ```
 
+    Whatever you leave out is chosen from the graph's statistics. `describe` says what.
+
     Args:
         graph: the training facts, in any form that `read_triples` takes.
-        scorer: a `ScoringLayer`. The default is ComplEx with the N3 penalty.
-        dim: the number of real numbers in a vector.
+        scorer: a `ScoringLayer`. The default is ComplEx.
+        dim: the number of real numbers in an entity's vector.
         reciprocal: whether head queries get relation vectors of their own.
         seed: chooses the first weights and the default sampler's batches.
+        validation_data: facts like those that you want to predict. They inform the defaults,
+            and are not trained on.
         **kwargs: the fields of `Settings`, and the arguments of `keras.Model`.
     """
 
@@ -66,6 +72,7 @@ class LinkPredictor(TrainableModel):
         dim: int | None = None,
         reciprocal: bool = True,
         seed: int = 0,
+        validation_data: Any = None,
         **kwargs: Any,
     ) -> None:
         if not isinstance(scorer, ScoringLayer | None):
@@ -76,6 +83,9 @@ class LinkPredictor(TrainableModel):
         names = {field.name for field in dataclasses.fields(Settings)}
         chosen = {name: kwargs.pop(name) for name in names & kwargs.keys()}
         if isinstance(graph, _SavedSizes):
+            assert scorer is not None
+            assert dim is not None
+            build_and_try(scorer, dim, bool(reciprocal))
             knowledge, sizes, settings = None, graph, Settings(**chosen)
         else:
             graph = read_triples(graph)
@@ -83,31 +93,31 @@ class LinkPredictor(TrainableModel):
                 raise ValueError(f"There are no facts in {graph.name}.")
             knowledge = Knowledge(graph)
             sizes = _SavedSizes(len(knowledge.entities), len(knowledge.relations))
-            scorer = defaults.scorer_for(graph) if scorer is None else scorer
-            dim = defaults.DIM if dim is None else positive_int("dim", dim)
-            settings = dataclasses.replace(defaults.settings_for(graph, scorer, dim), **chosen)
-        assert scorer is not None
-        assert dim is not None
+            valid = None if validation_data is None else knowledge.encode(validation_data)
+            statistics = Statistics.of(graph.ids, valid)
+            scorer = defaults.scorer_for(statistics) if scorer is None else scorer
+            dim = defaults.dim_for(statistics, scorer) if dim is None else positive_int("dim", dim)
+            penalized = build_and_try(scorer, dim, bool(reciprocal)) or {"n3", "l2"} & chosen.keys()
+            settings = defaults.settings_for(statistics, scorer, sizes.entities, not penalized)
+            if "initializer" in chosen:
+                chosen.setdefault("relation_initializer", None)
+            settings = dataclasses.replace(settings, **chosen)
 
-        first, second = (int(s) % 2**30 for s in np.random.SeedSequence(seed).generate_state(2))
+        first, second = settings.initializers(seed)
         entities = EmbeddingTable(
-            sizes.entities,
-            dim,
-            settings.seeded_initializer(first),
-            settings.unit_norm,
-            name="entities",
-            dtype="float32",
+            sizes.entities, dim, first, settings.unit_norm, name="entities", dtype="float32"
         )
         relations = EmbeddingTable(
             sizes.relations * (2 if reciprocal else 1),
-            dim,
-            settings.seeded_initializer(second),
+            scorer.relation_width(dim),
+            second,
             name="relations",
             dtype="float32",
         )
         network = TripleScorer(entities, relations, scorer, bool(reciprocal), dtype="float32")
         super().__init__(network, knowledge, settings, seed, **kwargs)
         if knowledge is not None:
+            self._softmax_l2 = None if "l2" in chosen else settings.l2
             self.compile()
 
     @property
@@ -285,7 +295,7 @@ class LinkPredictor(TrainableModel):
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> "LinkPredictor":
         config = dict(config)
         storage.check_format(config.pop("format_version", None))
-        for name in ("scorer", "initializer"):
+        for name in config.keys() & {"scorer", "initializer", "relation_initializer"}:
             config[name] = keras.saving.deserialize_keras_object(config[name], custom_objects)
         return cls(_SavedSizes(**config.pop("sizes")), **config)
 

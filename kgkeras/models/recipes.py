@@ -8,15 +8,17 @@ import keras
 from kgkeras.errors import non_negative, positive_int
 from kgkeras.layers import TransELayer
 from kgkeras.losses import PairwiseHinge, PointwiseCrossEntropy, SelfAdversarial
-from kgkeras.models import defaults
 from kgkeras.models.link_predictor import LinkPredictor
 from kgkeras.optimizers import RowwiseAdagrad
 
+_DIM = 256
+# For each norm, the margin, the self-adversarial alpha and the learning rate of TransE+.
+_PLUS = {1: (9.0, 1.0, 0.04), 2: (6.0, 2.0, 0.3)}
 _ONE_NEGATIVE = {"negatives": 1, "shared": False}
 
 
 def TransE(
-    graph: Any, dim: int = defaults.DIM, norm: int = 2, margin: float = 1.0, **kwargs: Any
+    graph: Any, dim: int = _DIM, norm: int = 2, margin: float = 1.0, **kwargs: Any
 ) -> LinkPredictor:
     """Classic TransE (Bordes et al., 2013), as a baseline.
 
@@ -44,7 +46,7 @@ def TransE(
 
 def TransEPlus(
     graph: Any,
-    dim: int = defaults.DIM,
+    dim: int = _DIM,
     norm: int = 2,
     margin: float | None = None,
     *,
@@ -75,20 +77,21 @@ def TransEPlus(
         **kwargs: passed to `LinkPredictor`.
     """
     scorer = TransELayer(norm)
-    margin = defaults.margin_for(scorer) if margin is None else non_negative("margin", margin)
+    usual_margin, alpha, rate = _PLUS[norm]
+    margin = usual_margin if margin is None else non_negative("margin", margin)
     spread = _unit_range(dim)
     recipe = {
         **({} if many_negatives else _ONE_NEGATIVE),
-        "initializer": defaults.margin_range(margin, dim) if margin_init else spread,
+        "initializer": (margin + 2) / dim if margin_init else spread,
         "curriculum": curriculum,
     }
     model = LinkPredictor(graph, scorer, dim, **{**recipe, **kwargs})
 
-    alpha = defaults.alpha_for(scorer) if self_adversarial else 0.0
+    alpha = alpha if self_adversarial else 0.0
     loss: keras.losses.Loss = PairwiseHinge(alpha=alpha)
     if pointwise:
         loss = SelfAdversarial(margin, alpha) if alpha else PointwiseCrossEntropy(margin)
-    model.compile(loss=loss)
+    model.compile(RowwiseAdagrad(rate, anneal=True), loss)
     return model
 
 

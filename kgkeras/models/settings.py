@@ -1,9 +1,10 @@
 """How a model is initialised and trained, beyond its loss and optimizer."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import keras
+import numpy as np
 
 from kgkeras.errors import non_negative, positive_int
 
@@ -14,16 +15,23 @@ class Settings:
 
     Attributes:
         initializer: a Keras initializer for both tables, or a number x for uniform in ±x.
+        relation_initializer: the same, if the relations are to start differently.
         unit_norm: whether entity vectors are kept at length 1.
         negatives: of the sampler that `fit` makes when it is given a graph.
         batch_size: of that sampler.
         shared: whether that sampler shares negatives across a batch.
+        degree_power: if given, and negatives are shared, that sampler is a `DegreeSampler` with
+            this power. Otherwise it is a `UniformSampler`.
         mask_known: whether that sampler masks negatives that make a training fact.
         self_negative: whether a query's own entity is one of its negatives.
         curriculum: the same, but brought in step by step over a run, and only for relations
             that are not symmetric. This suits translations.
         relation_weight: the weight of a softmax loss for telling a fact's relation from the
             other relations of its batch.
+        n3: the weight of the penalty Σ |x|³ on the vectors of each training fact.
+        l2: the weight of the penalty Σ |x|² on them.
+        dropout: the share of the numbers of a query's entity that a training step drops.
+        epochs: how long `fit` runs when it is not told. By default, that follows the graph.
     """
 
     initializer: Any
@@ -35,21 +43,41 @@ class Settings:
     self_negative: bool = False
     curriculum: bool = False
     relation_weight: float = 0.0
+    n3: float = 0.0
+    l2: float = 0.0
+    dropout: float = 0.0
+    relation_initializer: Any = None
+    degree_power: float | None = None
+    epochs: int | None = None
 
     def __post_init__(self) -> None:
         positive_int("negatives", self.negatives)
         positive_int("batch_size", self.batch_size)
-        non_negative("relation_weight", self.relation_weight)
+        if self.epochs is not None:
+            positive_int("epochs", self.epochs)
+        for name in ("relation_weight", "n3", "l2", "dropout"):
+            non_negative(name, getattr(self, name))
+        non_negative("degree_power", self.degree_power or 0)
+        if self.dropout >= 1:
+            raise ValueError(f"`dropout` must be below 1. Received: {self.dropout!r}")
 
-    def seeded_initializer(self, seed: int) -> keras.initializers.Initializer:
-        if isinstance(self.initializer, int | float):
-            return keras.initializers.RandomUniform(-self.initializer, self.initializer, seed)
-        initializer = keras.initializers.get(self.initializer)
-        config = initializer.get_config() if hasattr(initializer, "get_config") else {}
-        if config.get("seed", 0) is None:
-            return type(initializer).from_config({**config, "seed": seed})
-        return initializer
+    def initializers(self, seed: int) -> list[keras.initializers.Initializer]:
+        """Returns that of the entities and that of the relations."""
+        second = (
+            self.initializer if self.relation_initializer is None else self.relation_initializer
+        )
+        seeds = (int(s) % 2**30 for s in np.random.SeedSequence(seed).generate_state(2))
+        return list(map(_seeded, (self.initializer, second), seeds))
 
     def get_config(self) -> dict[str, Any]:
-        initializer = keras.saving.serialize_keras_object(self.initializer)
-        return asdict(replace(self, initializer=initializer))
+        return {name: keras.saving.serialize_keras_object(v) for name, v in vars(self).items()}
+
+
+def _seeded(given: Any, seed: int) -> keras.initializers.Initializer:
+    if isinstance(given, int | float):
+        return keras.initializers.RandomUniform(-given, given, seed)
+    initializer = keras.initializers.get(given)
+    config = initializer.get_config() if hasattr(initializer, "get_config") else {}
+    if config.get("seed", 0) is None:
+        return type(initializer).from_config({**config, "seed": seed})
+    return initializer

@@ -11,14 +11,15 @@ from typing import Any
 
 import keras
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def check_format(version: object) -> None:
-    if version != FORMAT_VERSION:
+    # Format 1 lacks some settings, whose defaults in `Settings` are what it meant.
+    if version not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
-            f"The model was saved in format {version}, and this kgkeras reads format "
-            f"{FORMAT_VERSION}. Upgrade kgkeras."
+            f"The model was saved in format {version}, and this kgkeras reads formats "
+            f"up to {FORMAT_VERSION}. Upgrade kgkeras."
         )
 
 

@@ -1,5 +1,6 @@
 """`compile` and `fit`: Keras's own, fed by a sampler and run on the touched-rows step."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import Any, NoReturn
@@ -8,6 +9,7 @@ import keras
 
 from kgkeras import backend
 from kgkeras.backend import Tensor
+from kgkeras.backend.memory import reusing_memory
 from kgkeras.data import Graph, read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.errors import NotFiniteError, positive_int
@@ -15,9 +17,10 @@ from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.labelled import RankingTask
 from kgkeras.evaluation.ranking import MODES
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.models import defaults
+from kgkeras.losses import SampledSoftmax
+from kgkeras.models import defaults, description, schedule
 from kgkeras.models.settings import Settings
-from kgkeras.sampling import NegativeSampler, UniformSampler
+from kgkeras.sampling import DegreeSampler, NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Batch
 from kgkeras.training.callbacks import DIVERGED_ADVICE, DivergenceGuard, Feeder, aim_monitors
 from kgkeras.training.feed import Feed
@@ -49,6 +52,8 @@ class TrainableModel(backend.Trainer):
         self._kernels = Kernels(network)
         self._validation: RankingTask | None = None
         self._step_key: object = None
+        # The L2 weight that the model chose for itself, which suits a softmax and no other loss.
+        self._softmax_l2: float | None = None
         self.built = True
 
     @property
@@ -64,7 +69,7 @@ class TrainableModel(backend.Trainer):
         """As in Keras, with XLA on. What is left out stays as it is.
 
         Args:
-            optimizer: `RowwiseAdagrad`, or any element-wise Keras optimizer.
+            optimizer: one of `kg.optimizers`, or any element-wise Keras optimizer.
             loss: one of `kg.losses`, or any Keras loss on logits. That gets a row of scores per
                 fact, the true one first.
             jit_compile: whether XLA compiles the step.
@@ -75,7 +80,11 @@ class TrainableModel(backend.Trainer):
                 raise ValueError(f"`{name}` does not apply. The metrics are {list(MODES)}.")
         scorer = self.network.scorer
         if optimizer is None:
-            optimizer = self.optimizer if self.compiled else defaults.optimizer_for(scorer)
+            optimizer = (
+                self.optimizer
+                if self.compiled
+                else defaults.optimizer_for(scorer, self.count_params())
+            )
         if loss is None:
             loss = self.loss if self.compiled else defaults.loss_for(scorer)
         optimizer, loss = keras.optimizers.get(optimizer), keras.losses.get(loss)
@@ -89,6 +98,9 @@ class TrainableModel(backend.Trainer):
         super().compile(optimizer, jit_compile=jit_compile, **{**kwargs, "auto_scale_loss": False})
         # The step calls the loss itself. Keras would first try it on made-up targets.
         self.loss = self._compile_config.config["loss"] = loss
+        if self._softmax_l2:
+            l2 = self._softmax_l2 if isinstance(loss, SampledSoftmax) else 0.0
+            self.settings = dataclasses.replace(self.settings, l2=l2)
         self._step_key = None
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
@@ -98,7 +110,7 @@ class TrainableModel(backend.Trainer):
         self,
         x: Any,
         *,
-        epochs: int = 1,
+        epochs: int | None = None,
         validation_data: Any = None,
         validation_split: float = 0.0,
         batch_size: int | None = None,
@@ -111,6 +123,9 @@ class TrainableModel(backend.Trainer):
         Args:
             x: a `NegativeSampler`, or facts in any form that `read_triples` takes.
             epochs: passes over the facts. The default learning rate falls to zero over them.
+                Left out, the model chooses. It then validates ten times, on at most 5,000
+                facts, and keeps the best weights, unless you give a `validation_freq` or a
+                callback that monitors a metric. With `steps_per_epoch`, the default is 1.
             validation_data: facts to rank after each epoch, for `val_mrr` and the like.
             validation_split: the share of `x` to hold out for that instead.
             batch_size: for the default sampler.
@@ -137,26 +152,40 @@ class TrainableModel(backend.Trainer):
             sampler = self.default_sampler(graph, batch_size)
 
         self.knowledge.add_training(sampler.graph)
-        if validation_data is not None:
-            self._validation = RankingTask(self.knowledge, validation_data)
-            self.knowledge.add_held_out(self._validation.graph)
-            validation_data = backend.ticks(1)
-
         feed = self._prepare_step(sampler)
-        steps = len(sampler) if steps_per_epoch is None else steps_per_epoch
+        steps = len(feed.order) if steps_per_epoch is None else steps_per_epoch
         steps = positive_int("steps_per_epoch", steps)
         callbacks = keras.tree.flatten(getattr(callbacks, "callbacks", callbacks) or [])
+        planned = epochs is None and steps_per_epoch is None
+        if epochs is None:
+            epochs = self._planned_epochs(sampler) if planned else 1
+        if kwargs.get("verbose", 1) != 0:
+            print(self.describe(sampler, epochs))
+
+        if validation_data is not None:
+            valid = self.knowledge.align(read_triples(validation_data))
+            watched = "validation_freq" in kwargs or any(hasattr(c, "monitor") for c in callbacks)
+            if planned and not watched:
+                self._validation = schedule.selection_task(self.knowledge, valid, self.seed)
+                kwargs["validation_freq"] = schedule.checked_epochs(epochs)
+                callbacks = [schedule.KeepBest(), *callbacks]
+            else:
+                self._validation = RankingTask(self.knowledge, valid)
+            self.knowledge.add_held_out(valid)
+            validation_data = backend.ticks(1)
+
         aim_monitors(callbacks, MODES)
         self._feeder = Feeder(feed, steps, epochs)
         try:
-            history = super().fit(
-                backend.ticks(steps),
-                epochs=epochs,
-                validation_data=validation_data,
-                callbacks=[DivergenceGuard(), *callbacks, self._feeder],
-                shuffle=False,
-                **kwargs,
-            )
+            with reusing_memory():
+                history = super().fit(
+                    backend.ticks(steps),
+                    epochs=epochs,
+                    validation_data=validation_data,
+                    callbacks=[DivergenceGuard(), *callbacks, self._feeder],
+                    shuffle=False,
+                    **kwargs,
+                )
         finally:
             self._feeder.batches.close()
             del self._feeder
@@ -165,19 +194,30 @@ class TrainableModel(backend.Trainer):
             raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
         return history
 
+    def describe(self, sampler: NegativeSampler | None = None, epochs: int | None = None) -> str:
+        """Returns one line that says how `fit` trains, which prints it unless `verbose=0`.
+
+        Args:
+            sampler: by default, the model's own.
+            epochs: by default, as many as the model chooses.
+        """
+        if not self.compiled:
+            self.compile()
+        if sampler is None:
+            sampler = self.default_sampler(self.knowledge.graph(self.knowledge.training))
+        epochs = self._planned_epochs(sampler) if epochs is None else epochs
+        parts = (self.network, self.settings, self.loss, self.optimizer)
+        return description.describe(*parts, sampler, epochs)
+
     def default_sampler(self, graph: Graph, batch_size: int | None = None) -> NegativeSampler:
         """Returns the sampler that `fit` uses for a graph."""
         settings = self.settings
         batch_size = settings.batch_size if batch_size is None else batch_size
-        graph = self.knowledge.align(graph)
-        return UniformSampler(
-            graph,
-            settings.negatives,
-            batch_size,
-            self.seed,
-            settings.shared,
-            mask_known=settings.mask_known,
-        )
+        common = (self.knowledge.align(graph), settings.negatives, batch_size, self.seed)
+        everything = settings.negatives >= len(self.knowledge.entities)
+        if settings.degree_power is None or everything or not settings.shared:
+            return UniformSampler(*common, settings.shared, mask_known=settings.mask_known)
+        return DegreeSampler(*common, settings.degree_power, mask_known=settings.mask_known)
 
     def example_batch(self) -> Batch:
         return self._step.example
@@ -192,20 +232,26 @@ class TrainableModel(backend.Trainer):
         self._step(batch, self._loss_tracker)
         return self.get_metrics_result()
 
+    def _planned_epochs(self, sampler: NegativeSampler) -> int:
+        negatives = min(sampler.negatives, sampler.num_entities)
+        sizes = (self.network.entities.dim, negatives, len(sampler.graph), len(sampler))
+        return self.settings.epochs or defaults.epochs_for(self.network.scorer, *sizes)
+
     def _prepare_step(self, sampler: NegativeSampler) -> Feed:
         """Returns the sampler's feed. Makes a new step, unless the compiled one still fits."""
         settings, self_negatives = self.settings, None
         if settings.self_negative or settings.curriculum:
             self_negatives = SelfNegatives(sampler.graph, settings.curriculum)
-        feed = Feed(sampler, self.knowledge, self.network, self_negatives)
+        feed = Feed(sampler, self.knowledge, self.network, self_negatives, settings.dropout)
 
         trainable = [variable.trainable for variable in optimized_variables(self.network)]
         if not any(trainable):
             raise ValueError("The model is frozen: it has no weights to train.")
-        key = (sampler.batch_size, *feed.negatives_shape, *trainable)
+        key = (feed.order.batch_size, feed.order.run, *feed.negatives_shape, *trainable)
         if key != self._step_key:
             groups = feed.negatives_shape[0]
-            objective = Objective(self.network, self.loss, settings.relation_weight, groups)
+            extras = settings.relation_weight, settings.n3, settings.l2
+            objective = Objective(self.network, self.loss, groups, *extras)
             self._step = Step(objective, self.optimizer, feed)
             self._step_key = key
             self.train_function = None

@@ -2,6 +2,7 @@
 
 from kgkeras.data.queries import Queries
 from kgkeras.sampling.base import NegativeSampler
+from kgkeras.sampling.degree import DegreeSampler
 from kgkeras.sampling.uniform import UniformSampler
 
-__all__ = ["NegativeSampler", "Queries", "UniformSampler"]
+__all__ = ["DegreeSampler", "NegativeSampler", "Queries", "UniformSampler"]

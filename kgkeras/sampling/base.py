@@ -10,6 +10,7 @@ from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
 from kgkeras.data.triples import union
 from kgkeras.errors import positive_int, whole_number
+from kgkeras.sampling.order import Order
 
 Batch = dict[str, np.ndarray]
 
@@ -63,7 +64,7 @@ class NegativeSampler(keras.utils.PyDataset):
         self._known = None
         if mask_known:
             self._known = FactIndex(self._facts, self.num_entities, len(self.graph.relations))
-        self._orders: dict[int, np.ndarray] = {}
+        self._order = self.order()
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         """Returns the ids of the negatives, as positions in `graph.entities`.
@@ -79,30 +80,36 @@ class NegativeSampler(keras.utils.PyDataset):
         """
         raise NotImplementedError(f"{type(self).__name__} must define `sample`.")
 
-    def batch(self, epoch: int, index: int) -> Batch:
+    def expected_counts(self, negatives: np.ndarray) -> np.ndarray:
+        """Optional: how often each of some ids is drawn for one fact, on average.
+
+        `SampledSoftmax` divides a negative's weight by it. The default, 1, changes nothing.
+        """
+        return np.ones(negatives.shape)
+
+    def order(self, run: int = 1) -> Order:
+        """Returns a way to deal the facts, in runs of one relation."""
+        return Order(self._facts, self.batch_size, self.seed, run)
+
+    def batch(self, epoch: int, index: int, order: Order | None = None) -> Batch:
         """Returns one batch as arrays.
 
         `anchors`, `relations`, `backward` and `answers` are as in `Queries`. `negatives` is
         (groups, negatives). `known` is (batch, negatives), true where a negative is no
         negative. `weights` is 0 for the repeats that fill up the last batch, else 1.
         """
-        if not 0 <= index < len(self):
-            raise IndexError(f"The sampler has {len(self)} batches. Received: index={index}")
-        chosen = self._order(epoch)[index * self.batch_size : (index + 1) * self.batch_size]
-        weights = (np.arange(self.batch_size) < len(chosen)).astype(np.float32)
-        chosen = np.resize(chosen, self.batch_size)
-        queries = Queries.of(self._facts.take(chosen >> 1, axis=0), (chosen & 1).astype(bool))
+        queries, weights = (self._order if order is None else order).batch(epoch, index)
         rng = np.random.default_rng([self.seed, 2, epoch, index])
-        negatives = self._checked(np.asarray(self.sample(queries, rng)))
+        negatives = self._checked(np.asarray(self.sample(queries, rng)), queries.size)
         if self._known:
             known = self._known.known_negatives(queries, negatives)
         else:
             same = queries.answers.reshape(len(negatives), -1, 1) == negatives[:, None]
-            known = same.reshape(self.batch_size, -1)
+            known = same.reshape(queries.size, -1)
         return {**queries._asdict(), "negatives": negatives, "known": known, "weights": weights}
 
     def __len__(self) -> int:
-        return -(-len(self._facts) // self.batch_size)
+        return len(self._order)
 
     def __getitem__(self, index: int) -> Batch:
         return self.batch(self.epoch, index)
@@ -110,29 +117,13 @@ class NegativeSampler(keras.utils.PyDataset):
     def on_epoch_end(self) -> None:
         self.epoch += 1
 
-    def _order(self, epoch: int) -> np.ndarray:
-        """The epoch's facts in order, each as 2 * row + backward."""
-        order = self._orders.get(epoch)
-        if order is None:
-            count = len(self._facts)
-            coins = np.random.default_rng([self.seed, 0, epoch // 2]).integers(0, 2, count, np.int8)
-            order = 2 * np.arange(count) + (coins ^ (epoch % 2))
-            np.random.default_rng([self.seed, 1, epoch]).shuffle(order)
-            self._orders = {epoch: order}
-        return order
-
-    def _checked(self, negatives: np.ndarray) -> np.ndarray:
+    def _checked(self, negatives: np.ndarray, size: int) -> np.ndarray:
         name = f"{type(self).__name__}.sample"
         groups = np.atleast_2d(negatives)
-        if (
-            groups.ndim != 2
-            or not negatives.ndim
-            or not groups.size
-            or self.batch_size % len(groups)
-        ):
+        if groups.ndim != 2 or not negatives.ndim or not groups.size or size % len(groups):
             raise ValueError(
                 f"{name} must return the shape (negatives,) or (groups, negatives), where groups "
-                f"divides the batch size, {self.batch_size}. Received: {negatives.shape}"
+                f"divides the batch size, {size}. Received: {negatives.shape}"
             )
         # XLA would clamp a wrong id without a word.
         if groups.dtype.kind not in "iu" or groups.min() < 0 or groups.max() >= self.num_entities:

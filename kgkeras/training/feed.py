@@ -9,9 +9,15 @@ import numpy as np
 from kgkeras import backend
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.queries import Queries
+from kgkeras.data.runs import count_runs
+from kgkeras.layers import ScoringLayer
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.sampling.base import Batch, NegativeSampler
+from kgkeras.sampling.order import Order
 from kgkeras.training.self_negatives import SelfNegatives
+
+_LONGEST_RUN = 32
+_MOST_SLOTS_PER_FACT = 1.5
 
 
 class Feed:
@@ -19,7 +25,8 @@ class Feed:
 
     A batch names the distinct `entity_rows` and `relation_rows` that it touches, padded with
     repeats of the first. `entity_slots` (anchors, answers, then negatives) and
-    `relation_slots` point into those.
+    `relation_slots` point into those. For a scorer that works `by_relation`, the facts come in
+    runs of one relation, and `relation_slots` and `directed` have one item a run.
     """
 
     def __init__(
@@ -28,13 +35,16 @@ class Feed:
         knowledge: Knowledge,
         network: TripleScorer,
         self_negatives: SelfNegatives | None,
+        dropout: float,
     ) -> None:
+        self._dropout = dropout
         self._sampler = sampler
         self._network = network
         shared = knowledge.shares_ids(sampler.graph)
         self._id_maps = None if shared else knowledge.id_maps(sampler.graph)
         self._self_negatives = self_negatives
-        self.negatives_shape = sampler.batch(0, 0)["negatives"].shape
+        self.order = order_for(sampler, network.scorer)
+        self.negatives_shape = sampler.batch(0, 0, self.order)["negatives"].shape
 
     def run(self, first_step: int, progress: np.ndarray) -> Generator[Batch, None, None]:
         """Yields one batch per item of `progress`. The next is made while this one trains."""
@@ -49,7 +59,7 @@ class Feed:
                 yield future.result()
 
     def batch(self, step: int = 0, progress: float = 0.0) -> Batch:
-        batch = self._sampler.batch(*divmod(step, len(self._sampler)))
+        batch = self._sampler.batch(*divmod(step, len(self.order)), self.order)
         if batch["negatives"].shape != self.negatives_shape:
             raise ValueError(
                 f"{type(self._sampler).__name__}.sample must return the same shape every time. "
@@ -59,7 +69,7 @@ class Feed:
         relations = batch["relations"]
         if self._id_maps:
             entities, relations = self._id_maps[0][entities], self._id_maps[1][relations]
-        directed = 2 * relations + batch["backward"]
+        directed = (2 * relations + batch["backward"])[:: self.order.run]
         entity_rows, entity_slots = _distinct(entities, self._network.entities.rows)
         relation_rows, relation_slots = _distinct(
             self._network.relation_rows(directed), self._network.relations.rows
@@ -71,13 +81,35 @@ class Feed:
             "relation_slots": relation_slots,
             "directed": directed,
             "known": batch["known"],
+            "log_counts": np.log(
+                self._sampler.expected_counts(batch["negatives"]), dtype="float32"
+            ),
             "weights": batch["weights"],
             "progress": np.array(progress, np.float32),
         }
         if self._self_negatives:
             queries = Queries(*(batch[name] for name in Queries._fields))
             arrays["self_negative"] = self._self_negatives(queries, progress)
+        if self._dropout:  # Drawn here, as XLA's generators cost a CPU more than the whole step.
+            rng = np.random.default_rng([self._sampler.seed, 3, step])
+            draws = rng.random((self.order.batch_size, self._network.entities.dim), np.float32)
+            arrays["dropout"] = (draws >= self._dropout) * np.float32(1 / (1 - self._dropout))
         return backend.to_device(arrays)
+
+
+def order_for(sampler: NegativeSampler, scorer: ScoringLayer) -> Order:
+    """Deals a sampler's facts in the longest runs that suit the scorer and leave few gaps."""
+    if not scorer.by_relation:
+        return sampler.order()
+    size, relations = sampler.batch_size, sampler.graph.ids[:, 1]
+    lengths = [n for n in range(_LONGEST_RUN, 0, -1) if n * n <= 4 * size]
+    if (groups := len(sampler.batch(0, 0)["negatives"])) == 1:
+        lengths = [n for n in lengths if n.bit_count() == 1]
+    else:  # Runs and groups of negatives must nest.
+        group = size // groups
+        lengths = [n for n in lengths if size % n == 0 and max(n, group) % min(n, group) == 0]
+    room = _MOST_SLOTS_PER_FACT * len(relations)
+    return sampler.order(next(n for n in lengths if n * count_runs(relations, n) <= room))
 
 
 def _distinct(ids: np.ndarray, table_rows: int) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ import keras
 from keras import ops
 
 from kgkeras.backend import Tensor, take_rows
+from kgkeras.layers.scoring.algebra import sum_of_cubes
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.losses import MASKED, RankingLoss, SampledSoftmax
 from kgkeras.training.row_optimizer import is_padding
@@ -13,16 +14,19 @@ from kgkeras.training.row_optimizer import is_padding
 
 @dataclass(frozen=True)
 class Objective:
-    """The compiled loss, plus the scorer's penalty, plus relation prediction.
+    """The compiled loss, plus the penalties, plus relation prediction.
 
     Attributes:
-        groups: the number of runs in a batch that have their own negatives.
+        groups: the number of stretches in a batch that have their own negatives.
+        relation_weight, n3, l2: as in `Settings`.
     """
 
     network: TripleScorer
     loss: keras.losses.Loss
-    relation_weight: float
     groups: int
+    relation_weight: float
+    n3: float
+    l2: float
 
     def __call__(
         self, batch: dict[str, Tensor], entity_rows: Tensor, relation_rows: Tensor
@@ -33,45 +37,77 @@ class Objective:
         anchors, answers, candidates = ops.split(entities, [size, 2 * size])
         relations = take_rows(relation_rows, batch["relation_slots"])
         relations = self.network.orient(relations, batch["directed"])
+        if scorer.by_relation:  # (runs, run, dim) entities meet (runs, 1, width) relations.
+            anchors, answers, relations = (
+                _shaped(v, relations.shape[0], -1) for v in (anchors, answers, relations)
+            )
 
-        positive = scorer.score(anchors, relations, answers)
+        total = self._penalty(anchors, relations, answers, weights)
+        if "dropout" in batch:
+            anchors *= ops.reshape(batch["dropout"], anchors.shape)
+        positive = ops.reshape(scorer.score(anchors, relations, answers), (size,))
         negatives = self._negatives(batch, anchors, relations, candidates)
-        total = _apply(self.loss, positive, negatives, weights) + sum(scorer.losses)
-        penalty = scorer.penalty(anchors, relations, answers)
-        if penalty is not None:
-            total += ops.mean(weights * penalty)
+        total += _apply(self.loss, positive, negatives, weights) + sum(scorer.losses)
         if self.relation_weight:
-            rivals = self._other_relations(batch, anchors, relation_rows, answers)
+            pairs = _shaped(anchors, size), _shaped(answers, size)
+            rivals = self._other_relations(batch, *pairs, relation_rows)
             total += self.relation_weight * _apply(SampledSoftmax(), positive, rivals, weights)
         return total
+
+    def _penalty(
+        self, anchors: Tensor, relations: Tensor, answers: Tensor, weights: Tensor
+    ) -> Tensor:
+        scorer = self.network.scorer
+        own = scorer.penalty(anchors, relations, answers)
+        terms = [] if own is None else [own]
+        if self.n3 or self.l2:
+            squares = scorer.squares(anchors, relations, answers)
+            terms += [self.n3 * sum_of_cubes(x) for x in squares if self.n3]
+            terms += [self.l2 * ops.sum(x, axis=-1) for x in squares if self.l2]
+        return ops.mean(ops.reshape(weights, anchors.shape[:-1]) * sum(terms))
 
     def _negatives(
         self, batch: dict[str, Tensor], anchors: Tensor, relations: Tensor, candidates: Tensor
     ) -> Tensor:
-        scorer = self.network.scorer
+        scorer, size = self.network.scorer, batch["weights"].shape[0]
         vectors = [anchors, relations, candidates]
-        if self.groups > 1:
-            vectors = [ops.reshape(v, (self.groups, -1, v.shape[-1])) for v in vectors]
-        scores = ops.reshape(scorer.score_tails(*vectors), batch["known"].shape)
-        scores = ops.where(batch["known"], MASKED, scores)
+        if scorer.by_relation and self.groups > 1:  # Runs lie within groups, or groups in runs.
+            outer, cells = sorted([self.groups, relations.shape[0]])
+            lengths = size // cells, 1, candidates.shape[0] // self.groups
+            vectors = [_shaped(v, outer, -1, n) for v, n in zip(vectors, lengths, strict=True)]
+        elif self.groups > 1:
+            vectors = [_shaped(v, self.groups, -1) for v in vectors]
+        scores = scorer.score_tails(*vectors)
+        if isinstance(self.loss, SampledSoftmax):
+            offsets = batch["log_counts"][:, None] / self.loss.scale
+            scores = _shaped(scores, self.groups, -1) - offsets
+        scores = ops.where(batch["known"], MASKED, _shaped(scores, size))
         if "self_negative" not in batch:
             return scores
-        own = ops.where(batch["self_negative"], scorer.score(anchors, relations, anchors), MASKED)
+        own = ops.reshape(scorer.score(anchors, relations, anchors), (size,))
+        own = ops.where(batch["self_negative"], own, MASKED)
         return ops.concatenate([scores, own[:, None]], axis=1)
 
     def _other_relations(
-        self, batch: dict[str, Tensor], anchors: Tensor, rows: Tensor, answers: Tensor
+        self, batch: dict[str, Tensor], anchors: Tensor, answers: Tensor, rows: Tensor
     ) -> Tensor:
         """Scores each fact's entities under the batch's other relations."""
+        run = anchors.shape[0] // batch["directed"].shape[0]
+        directed, slots = (
+            ops.repeat(batch[k], run)[:, None] for k in ("directed", "relation_slots")
+        )
         if not self.network.reciprocal:  # The rows all read forward.
-            backward = (batch["directed"] % 2 == 1)[:, None]
             anchors, answers = (
-                ops.where(backward, answers, anchors),
-                ops.where(backward, anchors, answers),
+                ops.where(directed % 2 == 1, answers, anchors),
+                ops.where(directed % 2 == 1, anchors, answers),
             )
-        own = batch["relation_slots"][:, None] == ops.arange(rows.shape[0])
+        own = slots == ops.arange(rows.shape[0])
         scores = self.network.scorer.score_relations(anchors, rows, answers)
         return ops.where(own | is_padding(batch["relation_rows"]), MASKED, scores)
+
+
+def _shaped(vectors: Tensor, *leading: int) -> Tensor:
+    return ops.reshape(vectors, (*leading, vectors.shape[-1]))
 
 
 def _apply(loss: keras.losses.Loss, positive: Tensor, negatives: Tensor, weights: Tensor) -> Tensor:

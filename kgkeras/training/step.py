@@ -7,7 +7,7 @@ from keras import ops
 
 from kgkeras.backend import Tensor
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.optimizers import RowwiseAdagrad
+from kgkeras.optimizers import Adagrad
 from kgkeras.training.feed import Feed
 from kgkeras.training.objective import Objective
 from kgkeras.training.row_optimizer import RowOptimizer
@@ -32,7 +32,7 @@ class Step:
         self._rows = RowOptimizer(optimizer, variables[:2], heights, variables[2:])
 
     def __call__(self, batch: dict[str, Tensor], tracker: keras.metrics.Mean) -> None:
-        if isinstance(self._optimizer, RowwiseAdagrad):
+        if isinstance(self._optimizer, Adagrad):
             self._optimizer.progress.assign(batch["progress"])
         loss = self._rows.minimize(
             functools.partial(self._objective, batch),

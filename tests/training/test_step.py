@@ -6,7 +6,9 @@ import pytest
 from keras import ops
 
 import kgkeras as kg
+from kgkeras.training.feed import order_for
 from tests.helpers import complex_score, numeric_gradient, ring_facts, transe
+from tests.scorers import BUILT_IN
 
 OPTIMIZERS = {
     "sgd": lambda: keras.optimizers.SGD(0.5),
@@ -29,6 +31,9 @@ PLAIN = {
     "self_negative": False,
     "curriculum": False,
     "relation_weight": 0,
+    "n3": 0,
+    "l2": 0,
+    "dropout": 0,
 }
 
 
@@ -115,6 +120,80 @@ def test_an_epoch_with_a_padded_last_batch(scorer, formula, reciprocal, shared):
     np.testing.assert_allclose(history["loss"], total / len(graph), rtol=1e-5)
     for actual, expected in zip(model.get_weights(), tables, strict=True):
         np.testing.assert_allclose(actual, expected, atol=1e-5)
+
+
+class Grouped(kg.sampling.NegativeSampler):
+    def sample(self, queries, rng):
+        return rng.integers(self.num_entities, size=(self.groups, self.negatives))
+
+
+@pytest.mark.parametrize(
+    ("name", "groups", "reciprocal"),
+    [
+        ("TransR", 1, False),
+        ("TransR L1, narrow", 2, True),
+        ("TransH", 8, True),
+        ("TransD", 16, False),
+        ("RESCAL", 1, True),
+        ("RESCAL", 2, False),
+    ],
+)
+def test_a_step_on_runs_of_one_relation(name, groups, reciprocal):
+    graph = kg.read_triples(ring_facts(10))
+    sampler = Grouped(graph, 3, 16)
+    sampler.groups = groups
+    make, formula = BUILT_IN[name]
+    model = kg.models.LinkPredictor(graph, make(), reciprocal=reciprocal, **PLAIN)
+    model.compile(keras.optimizers.SGD(1.0), kg.losses.SampledSoftmax())
+    order = order_for(sampler, model.scorer)
+    assert order.run == 4
+    tables = model.get_weights()
+    for batch in (sampler.batch(0, index, order) for index in range(len(order))):
+        gradients = dense_gradients(
+            lambda *x, b=batch: dense_loss(b, *x, formula, reciprocal), *tables
+        )
+        tables = [x - g for x, g in zip(tables, gradients, strict=True)]
+    model.fit(sampler, epochs=1, verbose=0)
+    for actual, expected in zip(model.get_weights(), tables, strict=True):
+        np.testing.assert_allclose(actual, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["DistMult", "TransH"])
+def test_penalties_and_relation_prediction_for_any_scorer(name):
+    graph = kg.read_triples(ring_facts(10))
+    sampler = kg.sampling.UniformSampler(graph, 3)
+    make, formula = BUILT_IN[name]
+    settings = {**PLAIN, "n3": 0.3, "l2": 0.2, "relation_weight": 0.5}
+    model = kg.models.LinkPredictor(graph, make(), **settings)
+    model.compile(loss=kg.losses.SampledSoftmax())
+    entities, relations = model.get_weights()
+    batch = sampler.batch(0, 0, order_for(sampler, model.scorer))
+    directed = 2 * batch["relations"] + batch["backward"]
+    h, r, t = entities[batch["anchors"]], relations[directed], entities[batch["answers"]]
+    sizes = np.abs(np.hstack([h, r, t]))
+    links = formula(h[:, None], relations[np.unique(directed)], t[:, None])
+    extra = (0.3 * sizes**3 + 0.2 * sizes**2).sum(1)
+    extra += 0.5 * (np.log(np.exp(links).sum(1)) - formula(h, r, t))
+    expected = dense_loss(batch, entities, relations, formula) + np.mean(batch["weights"] * extra)
+    loss = model.fit(sampler, steps_per_epoch=1, verbose=0).history["loss"][0]
+    np.testing.assert_allclose(loss * batch["weights"].mean(), expected, rtol=1e-5)
+
+
+def test_dropout_drops_its_share_in_training_only():
+    facts = [("a", "r", "b")]
+    settings = {**PLAIN, "dim": 4000, "initializer": 0.1, "dropout": 0.25, "negatives": 2}
+    model = kg.models.LinkPredictor(facts, kg.layers.DistMultLayer(), **settings)
+    model.compile(keras.optimizers.SGD(1.0))
+    masks = []
+    for _ in range(2):  # One step each way. A dropped number gives the relation no gradient.
+        before = model.get_weights()[1]
+        model.fit(facts, epochs=1, verbose=0)
+        masks.append((model.get_weights()[1] != before).any(axis=0))
+    assert [mask.mean() for mask in masks] == pytest.approx([0.75, 0.75], abs=0.03)
+    assert np.mean(masks[0] & masks[1]) == pytest.approx(0.75**2, abs=0.03)
+    entities, relations = model.get_weights()
+    expected = (entities[0] * relations[0] * entities[1]).sum()
+    assert model.predict(facts) == pytest.approx([expected], abs=1e-5)
 
 
 @pytest.mark.parametrize("reciprocal", [True, False])

@@ -1,6 +1,7 @@
 """The base class of all scorers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from keras import ops
 
@@ -27,10 +28,19 @@ class ScoringLayer(ChecksummedLayer):
     shaped (..., dim). As a layer, a scorer is called on `(head, relation, tail)`.
 
     Attributes:
-        metric: how a query is compared with a tail: `"dot"`, `"l1"` or `"l2"`.
+        metric: how a query is compared with a tail: `"dot"`, `"l1"`, `"l2"`, or `"moduli"` for
+            the L1 distance of complex vectors.
+        by_relation: whether facts come in runs of one relation, with that relation's vector
+            given once. Set it if a relation's vector is large. Defining `project` sets it.
     """
 
     metric: str | None = None
+    by_relation = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "project" in vars(cls):
+            cls.by_relation = True
 
     def query(self, head: Tensor, relation: Tensor) -> Tensor:
         """Returns the vector with which tails are compared."""
@@ -39,7 +49,15 @@ class ScoringLayer(ChecksummedLayer):
     def score(self, head: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
         """Returns one score per triple, shaped (...)."""
         query = self.query(head, relation)
-        return self._named_metric().paired(query, tail)
+        return self._named_metric().paired(query, self.project(tail, relation))
+
+    def project(self, entity: Tensor, relation: Tensor) -> Tensor:
+        """Optional: a tail as the relation sees it, before it is compared with the query."""
+        return entity
+
+    def relation_width(self, dim: int) -> int:
+        """Optional: the width of a relation's vector, given that of an entity's."""
+        return dim
 
     def relation_query(self, head: Tensor, tail: Tensor) -> Tensor | None:
         """Optional: the vector with which relations are compared, to score them faster."""
@@ -55,6 +73,10 @@ class ScoringLayer(ChecksummedLayer):
         """Optional: what to add to the loss of each training fact, shaped (...)."""
         return None
 
+    def squares(self, head: Tensor, relation: Tensor, tail: Tensor) -> list[Tensor]:
+        """Optional: the squared magnitudes on which a model's `n3` and `l2` penalties act."""
+        return [head * head, relation * relation, tail * tail]
+
     def call(self, inputs: Sequence[Tensor]) -> Tensor:
         return self.score(*inputs)
 
@@ -64,9 +86,14 @@ class ScoringLayer(ChecksummedLayer):
         return type(self).score is ScoringLayer.score
 
     def score_tails(self, head: Tensor, relation: Tensor, candidates: Tensor) -> Tensor:
-        """Scores (..., q, dim) queries against (..., c, dim) tails, as (..., q, c)."""
-        if self.has_kernel and head.shape[-2] != 1:
-            return self._named_metric().all_pairs(self.query(head, relation), candidates)
+        """Scores (..., q, dim) queries against (..., c, dim) tails, as (..., q, c).
+
+        The queries have a relation each, or share one that is shaped (..., 1, width).
+        """
+        shared = relation.shape[-2] == 1 or type(self).project is ScoringLayer.project
+        if self.has_kernel and shared and head.shape[-2] != 1:
+            query = self.query(head, relation)
+            return self._named_metric().all_pairs(query, self.project(candidates, relation))
         return self.score(head[..., None, :], relation[..., None, :], candidates[..., None, :, :])
 
     def score_relations(self, head: Tensor, candidates: Tensor, tail: Tensor) -> Tensor:
@@ -78,16 +105,21 @@ class ScoringLayer(ChecksummedLayer):
 
     def slack(self, head: Tensor, relation: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
         """How far rounding may put `score_tails` from `score`, around the given scores."""
-        if self.has_kernel:
-            return self._named_metric().slack(self.query(head, relation), candidates, scores)
-        return 8 * rounding(head) * (1 + ops.abs(scores))
+        if not self.has_kernel:
+            return 8 * rounding(head) * (1 + ops.abs(scores))
+        query, tails = self.query(head, relation), self.project(candidates, relation)
+        slack = self._named_metric().slack(query, tails, scores)
+        if self.by_relation:  # A projection can be far shorter than what it is made from.
+            longest = ops.max(ops.sum(ops.abs(candidates), axis=-1))
+            slack += 2**-22 * (longest + ops.sum(ops.abs(head), axis=-1, keepdims=True))
+        return slack
 
     def _relation_query_is_current(self) -> bool:
         """False where a subclass changed the formula and inherited the old shortcut."""
         for cls in type(self).__mro__:
             if "relation_query" in vars(cls):
                 return True
-            if {"query", "score"} & vars(cls).keys():
+            if {"query", "score", "project"} & vars(cls).keys():
                 break
         return False
 

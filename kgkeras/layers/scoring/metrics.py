@@ -3,10 +3,12 @@
 import math
 from abc import ABC, abstractmethod
 
+import numpy as np
 from keras import ops
 
 from kgkeras.backend import Tensor, dense
-from kgkeras.layers.scoring.l1_kernel import l1_distances
+from kgkeras.layers.scoring.algebra import squared_moduli, transform
+from kgkeras.layers.scoring.loop_kernels import l1_distances, moduli_distances
 
 _LEAST_DISTANCE = 1e-6
 
@@ -30,7 +32,7 @@ class Dot(Metric):
         return ops.sum(queries * entities, axis=-1)
 
     def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
-        return ops.matmul(queries, ops.swapaxes(candidates, -1, -2))
+        return transform(queries, candidates[..., None, :, :])
 
     def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
         longest = ops.sqrt(ops.max(_squares(candidates)))
@@ -38,25 +40,38 @@ class Dot(Metric):
 
 
 class L1(Metric):
+    kernel = staticmethod(l1_distances)
+
     def paired(self, queries: Tensor, entities: Tensor) -> Tensor:
         return -ops.sum(ops.abs(queries - entities), axis=-1)
 
     def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
         if None in (*queries.shape, *candidates.shape):  # The kernel's loop needs fixed sizes.
             return self.paired(queries[..., None, :], candidates[..., None, :, :])
-        return -l1_distances(dense(queries), dense(candidates))
+        groups = np.broadcast_shapes(tuple(queries.shape[:-2]), tuple(candidates.shape[:-2]))
+        sides = (
+            ops.broadcast_to(dense(x), (*groups, *x.shape[-2:])) for x in (queries, candidates)
+        )
+        return -self.kernel(*sides)
 
     def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
         return rounding(queries) * ops.abs(scores)
+
+
+class Moduli(L1):
+    """The L1 distance of complex vectors, which hold their real parts and then the imaginary."""
+
+    kernel = staticmethod(moduli_distances)
+
+    def paired(self, queries: Tensor, entities: Tensor) -> Tensor:
+        return -ops.sum(_root(squared_moduli(queries - entities)), axis=-1)
 
 
 class L2(Metric):
     # Both forms use `where` and not `maximum`, which in XLA may turn a NaN into a distance of 0.
 
     def paired(self, queries: Tensor, entities: Tensor) -> Tensor:
-        squares = _squares(queries - entities)
-        zero = ops.equal(squares, 0)  # The root has no gradient there.
-        return -ops.where(zero, 0.0, ops.sqrt(ops.where(zero, 1.0, squares)))
+        return -_root(_squares(queries - entities))
 
     def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
         products = Dot().all_pairs(queries, -2 * candidates)
@@ -70,12 +85,17 @@ class L2(Metric):
         return error / ops.maximum(-scores, ops.sqrt(error) + 1e-30) + _LEAST_DISTANCE
 
 
-METRICS: dict[str, Metric] = {"dot": Dot(), "l1": L1(), "l2": L2()}
+METRICS: dict[str, Metric] = {"dot": Dot(), "l1": L1(), "l2": L2(), "moduli": Moduli()}
 
 
 def rounding(vectors: Tensor) -> float:
     """The relative error of a float32 sum over the last axis, with a wide margin."""
     return (4 + math.sqrt(vectors.shape[-1])) * 2**-23
+
+
+def _root(squares: Tensor) -> Tensor:
+    zero = ops.equal(squares, 0)  # The root has no gradient there.
+    return ops.where(zero, 0.0, ops.sqrt(ops.where(zero, 1.0, squares)))
 
 
 def _squares(vectors: Tensor) -> Tensor:

@@ -1,0 +1,46 @@
+"""The few numbers about a graph from which defaults are chosen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_MOST_PROBES = 10_000
+
+
+class Statistics(NamedTuple):
+    """Counts of the training facts. Labels that they do not mention are not counted.
+
+    Attributes:
+        echo: the share of new facts whose two entities a training fact already links, as with
+            inverse and symmetric relations.
+    """
+
+    facts: int
+    entities: int
+    relations: int
+    echo: float
+
+    @classmethod
+    def of(cls, training: np.ndarray, validation: np.ndarray | None = None) -> "Statistics":
+        """Takes id triples. Without validation facts, each training fact stands for a new one."""
+        pairs = np.sort(_pairs(training))
+        if validation is not None and len(validation):
+            probes, needed = _pairs(validation), 1
+        else:
+            probes, needed = pairs[:: -(-len(pairs) // _MOST_PROBES)], 2
+        links = np.searchsorted(pairs, probes, "right") - np.searchsorted(pairs, probes)
+        entities, relations = (
+            int(np.count_nonzero(np.bincount(ids.ravel())))
+            for ids in (training[:, ::2], training[:, 1])
+        )
+        return cls(len(training), entities, relations, float(np.mean(links >= needed)))
+
+    @property
+    def density(self) -> float:
+        """Facts per entity."""
+        return self.facts / self.entities
+
+
+def _pairs(triples: np.ndarray) -> np.ndarray:
+    heads, tails = triples[:, 0].astype(np.int64), triples[:, 2]
+    return np.minimum(heads, tails) << 32 | np.maximum(heads, tails)
