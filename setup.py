@@ -12,6 +12,7 @@ USER_EXTRAS = {
 ALL = [requirement for extra in USER_EXTRAS.values() for requirement in extra]
 DEV = [
     "hypothesis",
+    "keras-tuner>=1.4.8",
     "mkdocs<2",
     "mkdocs-material",
     "mkdocstrings[python]",

@@ -19,7 +19,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
         type=lambda text: Path(text).resolve(),
         default=default,
         required=default is None,
-        help="holds fb15k-237/ and codex-s/, each with train, valid and test as .tsv.gz",
+        help="holds a folder for each data set, with train, valid and test as .tsv.gz",
     )
     return arguments
 

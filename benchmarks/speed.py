@@ -4,56 +4,31 @@ The programs take turns for several rounds, so that a busy spell hits them all. 
 a median over the rounds. A peer's figure is that of its best setting.
 """
 
-import gzip
-import os
-import re
 import statistics
 import sys
-import tempfile
 from collections import defaultdict
-from pathlib import Path
 
-from common import BACKENDS, WORKERS, parser, print_header, print_row, run, run_json
-
-BATCH = 1024
-
-
-def dglke_rate(peers: Path, folder: str, norm: int, processes: int, threads: int) -> float:
-    """Returns positives a second by DGL-KE's own clock, which leaves out its start-up."""
-    steps = {1: 100, 2: 300}[norm]
-    options = (
-        f"--model_name TransE_l{norm} --dataset own --format raw_udd_hrt --data_path . "
-        f"--data_files train.tsv --hidden_dim 200 --batch_size {BATCH} --neg_sample_size 256 -adv "
-        f"--num_proc {processes} --num_thread {threads} --max_step {steps} --no_save_emb"
-    )
-    output = run(
-        peers / "dglke/bin/dglke_train", *options.split(), cwd=folder, DGLBACKEND="pytorch"
-    )
-    return steps * processes * BATCH / float(re.findall(r"training takes ([\d.]+)", output)[0])
+from common import BACKENDS, WORKERS, print_header, print_row, run_json
+from peers import LAYOUTS, dglke_rate, peer_arguments, pykeen_rates, unpacked
 
 
 def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--peers", type=Path, default=Path(__file__).parent / ".peers")
-    arguments.add_argument("--rounds", type=int, default=3)
-    args = arguments.parse_args()
-    data, peers, cores = args.data / "fb15k-237", args.peers.resolve(), os.cpu_count() or 1
-    if not (peers / "dglke").exists():
-        raise SystemExit(f"No peers in {peers}. Run: bash benchmarks/install_peers.sh")
+    args = peer_arguments(__doc__, rounds=3)
+    data, peers = args.data / "fb15k-237", args.peers
 
     seen = defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "train.tsv").write_bytes(gzip.decompress((data / "train.tsv.gz").read_bytes()))
+    with unpacked(data) as folder:
         for _ in range(args.rounds):
             for norm in (2, 1):
-                for layout in ((cores, 1), (1, cores)):
-                    seen["training", norm, layout].append(dglke_rate(peers, folder, norm, *layout))
+                for layout in LAYOUTS:
+                    rate = dglke_rate(peers, folder, f"TransE_l{norm}", 200 * norm - 100, layout)
+                    seen["training", norm, layout].append(rate)
                 for backend in BACKENDS:
                     worker = (sys.executable, WORKERS / "ours.py", "speed", data, norm)
                     for name, value in run_json(*worker, KERAS_BACKEND=backend).items():
                         seen[name, norm, backend].append(value)
-                worker = (peers / "pykeen/bin/python", WORKERS / "pykeen_ranking.py", data, norm)
-                seen["ranking", norm, "pykeen"].append(run_json(*worker))
+                (rate,) = pykeen_rates(peers, data, "ranking", [f"TransE L{norm}"]).values()
+                seen["ranking", norm, "pykeen"].append(rate)
             print("A round is done.", file=sys.stderr, flush=True)
     median = {key: statistics.median(values) for key, values in seen.items()}
 

@@ -6,7 +6,9 @@ import pytest
 from tests.helpers import ROOT, ring_facts
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/training.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/training.md", "docs/scorers.md"]
+)
 def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
@@ -16,8 +18,24 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
 
 
 def test_the_example(tmp_path, monkeypatch, capsys):
-    (tmp_path / "facts.csv").write_text("\n".join(map(",".join, ring_facts())))
-    monkeypatch.setattr("sys.argv", ["missing_links.py", str(tmp_path / "facts.csv")])
-    best = runpy.run_path(str(ROOT / "examples/missing_links.py"))["best"]
+    best = run_example("missing_links.py", tmp_path, monkeypatch)["best"]
     assert (best["tail"] == best["held_out"]).mean() > 0.5
     assert "held_out" in capsys.readouterr().out
+
+
+def run_example(name, tmp_path, monkeypatch, *arguments):
+    (tmp_path / "facts.csv").write_text("\n".join(map(",".join, ring_facts())))
+    monkeypatch.setattr("sys.argv", [name, str(tmp_path / "facts.csv"), *arguments])
+    return runpy.run_path(str(ROOT / "examples" / name))
+
+
+def test_the_example_of_a_scorer(tmp_path, monkeypatch):
+    found = run_example("own_scorer.py", tmp_path, monkeypatch)
+    assert found["mrr"]["Gated"] > 0.5
+    assert found["loaded"].embeddings(kind="relation").shape == (3, 16)
+
+
+def test_keras_tuner_returns_the_model_of_its_best_trial(tmp_path, monkeypatch):
+    pytest.importorskip("keras_tuner")
+    found = run_example("tune.py", tmp_path, monkeypatch, "2")
+    assert found["model"].evaluate(found["valid"], verbose=0)[0] == found["best"].score > 0.5

@@ -11,6 +11,14 @@ import keras
 import numpy as np
 
 import kgkeras as kg
+from kgkeras.training.feed import order_for
+
+
+class OwnDistance(kg.layers.ScoringLayer):
+    """What a user might write, with no fast kernel."""
+
+    def score(self, head: Any, relation: Any, tail: Any) -> Any:
+        return -keras.ops.sum(keras.ops.abs(head + relation - tail), axis=-1)
 
 
 class EpochTimer(keras.callbacks.Callback):
@@ -72,13 +80,44 @@ def scale(folder: str) -> list[float]:
     return (1000 * np.median(seconds[1:], axis=0) / steps).tolist()
 
 
-def transe_plus(folder: str, epochs: str) -> dict[str, float]:
+def scorers(folder: str, *names: str) -> dict[str, list[float]]:
+    """Returns each scorer's facts a second, in training and in ranking."""
     train, _, test = kg.datasets.load(folder)
-    model = kg.models.TransEPlus(train)
-    model.fit(train, epochs=int(epochs), verbose=0)
+    sampler = kg.sampling.UniformSampler(train, negatives=256, batch_size=1024)
+
+    def rates(name: str) -> list[float]:
+        layer, _, norm = name.partition(" L")
+        scorer = getattr(kg.layers, f"{layer}Layer")(*map(int, norm))
+        model, timer = kg.models.LinkPredictor(train, scorer, 200), EpochTimer()
+        order = order_for(sampler, scorer)
+        steps = 25 if layer in ("TransR", "RESCAL") or norm == "1" else 100
+        model.fit(sampler, epochs=4, steps_per_epoch=steps, callbacks=[timer], verbose=0)
+        facts = steps * len(train) / len(order)  # Gaps in the runs do not count.
+        model.evaluate(test, verbose=0)
+        ranking = len(test) / timed(lambda: model.evaluate(test, verbose=0))
+        return [facts / statistics.median(timer.seconds[1:]), ranking]
+
+    return {name: rates(name) for name in names}
+
+
+def accuracy(folder: str, recipe: str) -> dict[str, float]:
+    """Trains by a recipe of `accuracy.py`, and returns the test metrics."""
+    train, _, test = kg.datasets.load(folder)
+    options = json.loads(recipe)
+    name, rate, scale = (options.pop(key, None) for key in ("scorer", "rate", "scale"))
+    if name == "TransE+":
+        model = kg.models.TransEPlus(train, **options)
+    else:
+        norm = [options.pop("norm")] if "norm" in options else []
+        scorer = OwnDistance if name == "own" else getattr(kg.layers, f"{name}Layer")
+        model = kg.models.LinkPredictor(train, scorer(*norm), **options)
+    model.compile(loss=scale and kg.losses.SampledSoftmax(scale))
+    if rate:
+        model.optimizer.learning_rate = rate
+    model.fit(train, verbose=0)
     return model.evaluate(test, return_dict=True, verbose=0)
 
 
 if __name__ == "__main__":
-    measure = {"speed": speed, "scale": scale, "transe_plus": transe_plus}[sys.argv[1]]
-    print(json.dumps(measure(*sys.argv[2:])))
+    measure = {"speed": speed, "scale": scale, "scorers": scorers, "accuracy": accuracy}
+    print(json.dumps(measure[sys.argv[1]](*sys.argv[2:])))

@@ -8,7 +8,7 @@ _MOST_PROBES = 10_000
 
 
 class Statistics(NamedTuple):
-    """Counts of the training facts. Labels that they do not mention are not counted.
+    """Counts of the training facts. Entities that they do not mention are not counted.
 
     Attributes:
         echo: the share of new facts whose two entities a training fact already links, as with
@@ -17,23 +17,19 @@ class Statistics(NamedTuple):
 
     facts: int
     entities: int
-    relations: int
     echo: float
 
     @classmethod
-    def of(cls, training: np.ndarray, validation: np.ndarray | None = None) -> "Statistics":
+    def of(cls, training: np.ndarray, validation: np.ndarray) -> "Statistics":
         """Takes id triples. Without validation facts, each training fact stands for a new one."""
         pairs = np.sort(_pairs(training))
-        if validation is not None and len(validation):
+        if len(validation):
             probes, needed = _pairs(validation), 1
         else:
             probes, needed = pairs[:: -(-len(pairs) // _MOST_PROBES)], 2
         links = np.searchsorted(pairs, probes, "right") - np.searchsorted(pairs, probes)
-        entities, relations = (
-            int(np.count_nonzero(np.bincount(ids.ravel())))
-            for ids in (training[:, ::2], training[:, 1])
-        )
-        return cls(len(training), entities, relations, float(np.mean(links >= needed)))
+        entities = int(np.count_nonzero(np.bincount(training[:, ::2].ravel())))
+        return cls(len(training), entities, float(np.mean(links >= needed)))
 
     @property
     def density(self) -> float:

@@ -30,6 +30,11 @@ class Habits(NamedTuple):
     initializer: float = 0.1
     relation_initializer: Any = None
 
+    def at_width(self, dim: int) -> "Habits":
+        """An L1 distance grows with the width, and the margin that it must reach does not."""
+        factor = 1.0 if self.scale else 256 / dim
+        return self._replace(rate=self.rate * factor, initializer=self.initializer * factor)
+
 
 _DOT = Habits(n3=1.0)
 _L2 = Habits(scale=4.0, l2=1.0, initializer=0.03)
@@ -37,7 +42,7 @@ _L1 = Habits(rate=0.06, scale=None, widest=256, cost=4.0, initializer=0.04)
 _BY_METRIC = {"dot": _DOT, "l2": _L2, "l1": _L1, "moduli": _L1._replace(cost=12.0)}
 _SCORE_ALONE = Habits(rate=0.1, widest=128, cost=60.0)
 
-# A scorer's changes to the habits of its metric. The rates and scales are for L2 only.
+# A scorer's changes to the habits of its metric.
 _CHANGES: dict[type, dict[str, Any]] = {
     layers.DistMultLayer: {"n3": 0.6},
     layers.SimplELayer: {"n3": 0.4},
@@ -51,7 +56,9 @@ _CHANGES: dict[type, dict[str, Any]] = {
     layers.PairRELayer: {
         "widest": 256,
         "cost": 5.0,
-        "relation_initializer": keras.initializers.Ones(),
+        "l2": 0.0,
+        "initializer": 0.3,
+        "relation_initializer": keras.initializers.Constant(4.0),
     },
 }
 

@@ -13,9 +13,9 @@ from kgkeras import backend
 from kgkeras.backend import Tensor
 from kgkeras.data import read_triples
 from kgkeras.data.knowledge import Knowledge
-from kgkeras.data.statistics import Statistics
+from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.data.vocabulary import Label
-from kgkeras.errors import positive_int, whole_number
+from kgkeras.errors import whole_number
 from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.labelled import (
     RankingTask,
@@ -25,10 +25,10 @@ from kgkeras.evaluation.labelled import (
     vectors_of,
 )
 from kgkeras.evaluation.ranking import MODES
-from kgkeras.layers import EmbeddingTable, ScoringLayer
+from kgkeras.layers import ComplExLayer, EmbeddingTable, ScoringLayer
 from kgkeras.layers.scoring.trial import build_and_try
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.models import defaults, storage
+from kgkeras.models import contest, defaults, storage
 from kgkeras.models.settings import Settings
 from kgkeras.models.trainable import TrainableModel
 
@@ -61,7 +61,8 @@ class LinkPredictor(TrainableModel):
         reciprocal: whether head queries get relation vectors of their own.
         seed: chooses the first weights and the default sampler's batches.
         validation_data: facts like those that you want to predict. They inform the defaults,
-            and are not trained on.
+            and are not trained on. On a small graph, with no `scorer`, they judge four short
+            trial runs, which take some seconds each.
         **kwargs: the fields of `Settings`, and the arguments of `keras.Model`.
     """
 
@@ -93,15 +94,17 @@ class LinkPredictor(TrainableModel):
                 raise ValueError(f"There are no facts in {graph.name}.")
             knowledge = Knowledge(graph)
             sizes = _SavedSizes(len(knowledge.entities), len(knowledge.relations))
-            valid = None if validation_data is None else knowledge.encode(validation_data)
-            statistics = Statistics.of(graph.ids, valid)
-            scorer = defaults.scorer_for(statistics) if scorer is None else scorer
-            dim = defaults.dim_for(statistics, scorer) if dim is None else positive_int("dim", dim)
-            penalized = build_and_try(scorer, dim, bool(reciprocal)) or {"n3", "l2"} & chosen.keys()
-            settings = defaults.settings_for(statistics, scorer, sizes.entities, not penalized)
-            if "initializer" in chosen:
-                chosen.setdefault("relation_initializer", None)
-            settings = dataclasses.replace(settings, **chosen)
+            valid = graph.with_ids(NO_TRIPLES)
+            if validation_data is not None:
+                valid = knowledge.align(read_triples(validation_data))
+            if scorer is None:
+                given = {"reciprocal": reciprocal, "seed": seed, **chosen}
+                given |= {} if dim is None else {"dim": dim}
+                chosen |= contest.winner(LinkPredictor, graph, valid, given)
+                scorer = chosen.pop("scorer", None) or ComplExLayer()
+            dim, settings, loss = defaults.complete(
+                graph, valid, scorer, dim, bool(reciprocal), chosen
+            )
 
         first, second = settings.initializers(seed)
         entities = EmbeddingTable(
@@ -118,7 +121,7 @@ class LinkPredictor(TrainableModel):
         super().__init__(network, knowledge, settings, seed, **kwargs)
         if knowledge is not None:
             self._softmax_l2 = None if "l2" in chosen else settings.l2
-            self.compile()
+            self.compile(loss=loss)
 
     @property
     def entities(self) -> list[Label]:

@@ -78,12 +78,12 @@ class TrainableModel(backend.Trainer):
         for name in ("metrics", "weighted_metrics", "loss_weights"):
             if kwargs.get(name) is not None:
                 raise ValueError(f"`{name}` does not apply. The metrics are {list(MODES)}.")
-        scorer = self.network.scorer
+        scorer, dim = self.network.scorer, self.network.entities.dim
         if optimizer is None:
             optimizer = (
                 self.optimizer
                 if self.compiled
-                else defaults.optimizer_for(scorer, self.count_params())
+                else defaults.optimizer_for(scorer, dim, self.count_params())
             )
         if loss is None:
             loss = self.loss if self.compiled else defaults.loss_for(scorer)
@@ -158,7 +158,7 @@ class TrainableModel(backend.Trainer):
         callbacks = keras.tree.flatten(getattr(callbacks, "callbacks", callbacks) or [])
         planned = epochs is None and steps_per_epoch is None
         if epochs is None:
-            epochs = self._planned_epochs(sampler) if planned else 1
+            epochs = self.planned_epochs(sampler) if planned else 1
         if kwargs.get("verbose", 1) != 0:
             print(self.describe(sampler, epochs))
 
@@ -205,7 +205,7 @@ class TrainableModel(backend.Trainer):
             self.compile()
         if sampler is None:
             sampler = self.default_sampler(self.knowledge.graph(self.knowledge.training))
-        epochs = self._planned_epochs(sampler) if epochs is None else epochs
+        epochs = self.planned_epochs(sampler) if epochs is None else epochs
         parts = (self.network, self.settings, self.loss, self.optimizer)
         return description.describe(*parts, sampler, epochs)
 
@@ -232,7 +232,8 @@ class TrainableModel(backend.Trainer):
         self._step(batch, self._loss_tracker)
         return self.get_metrics_result()
 
-    def _planned_epochs(self, sampler: NegativeSampler) -> int:
+    def planned_epochs(self, sampler: NegativeSampler) -> int:
+        """Returns how long `fit` trains on a sampler when it is not told."""
         negatives = min(sampler.negatives, sampler.num_entities)
         sizes = (self.network.entities.dim, negatives, len(sampler.graph), len(sampler))
         return self.settings.epochs or defaults.epochs_for(self.network.scorer, *sizes)

@@ -30,7 +30,7 @@ def run(capsys):
     return run
 
 
-@pytest.mark.parametrize("model", ["complex", "TransE", "transe+"])
+@pytest.mark.parametrize("model", ["default", "TransE", "transe+", "TransH"])
 def test_train_reports_the_saved_models_test_metrics(run, graph, model):
     result = run("train", "facts.csv", "--model", model, "--out", "m.keras", *QUICK)
     write("test.csv", graph.split().test)
@@ -79,6 +79,8 @@ def test_predict(run, trained):
         ("train facts.csv --out m.h5", "ends in .keras"),
         ("train facts.csv --out absent/m.keras", "folder absent is missing"),
         ("train facts.csv --dim 7", "even width"),
+        ("train facts.csv --dropout 1", "`dropout` must be below 1"),
+        ("train facts.csv --model quate --dim 6", "multiple of 4"),
         ("train facts.csv --seed -1", "`seed` must be"),
         ("train facts.csv --model transeplus --learning-rate 1e38", "diverged"),
         ("evaluate ring.keras star.csv", 'Unknown entity "hub" in star.csv'),

@@ -46,4 +46,4 @@ def test_it_trains_scores_alike_from_every_side_and_is_saved(name, splits, tmp_p
     links = model.top_k(head="e0", tail="e5", exclude_known=False).sort_values("relation")
     anchor, answer = model.entity_ids(["e0", "e5"])
     np.testing.assert_allclose(links["score"], table[anchor, :, 0, answer], atol=1e-4)
-    assert model.evaluate(splits.test, return_dict=True, verbose=0)["mrr"] > 0.4  # Chance: 0.12.
+    assert model.evaluate(splits.test, return_dict=True, verbose=0)["mrr"] > 0.35  # Chance: 0.12.

@@ -36,14 +36,14 @@ def test_labels_scores_and_known_facts_come_back(trained, splits, saved, compile
     assert model.embeddings().equals(trained.embeddings())
     assert model.rank(facts).equals(trained.rank(splits.test))
     assert model.top_k("e0", "teammate").equals(trained.top_k("e0", "teammate"))
-    assert np.isfinite(model.fit(splits.train, verbose=0).history["loss"][0])
+    assert np.isfinite(model.fit(splits.train, epochs=1, verbose=0).history["loss"][0])
 
 
 @pytest.mark.parametrize("recipe", ["TransE", "TransEPlus"])
 def test_training_goes_on_as_if_never_saved(graph, tmp_path, recipe):
     model = getattr(kg.models, recipe)(graph, dim=8, seed=3, initializer="glorot_uniform")
     model.compile(keras.optimizers.Adam(0.01))
-    model.fit(graph, verbose=0)
+    model.fit(graph, epochs=1, verbose=0)
     model.save(tmp_path / "model.keras")
     loaded = kg.load_model(tmp_path / "model.keras")
     for each in (model, loaded):
@@ -56,12 +56,12 @@ def test_a_new_process_on_either_back_end(tmp_path, backend):
     pytest.importorskip(backend)
     facts = [("北京", "في", "Zürich"), (7, "في", "007"), ("007", "r", 0.5)]
     model = kg.models.TransEPlus(facts, dim=8)
-    model.fit(facts, verbose=0)
+    model.fit(facts, epochs=1, verbose=0)
     model.save(tmp_path / "model.keras")
     program = (
         "import json, keras, kgkeras; m = keras.saving.load_model('model.keras');"
         "print(json.dumps(m.top_k(m.entities, m.relations[1]).to_dict('list')));"
-        "m.fit(m.knowledge.graph(m.knowledge.training), verbose=0)"
+        "m.fit(m.knowledge.graph(m.knowledge.training), epochs=1, verbose=0)"
     )
     done = run_python(
         "-c", program, cwd=tmp_path, KERAS_BACKEND=backend, LC_ALL="C", PYTHONUTF8="0"
@@ -72,12 +72,14 @@ def test_a_new_process_on_either_back_end(tmp_path, backend):
     assert found == expected
 
 
-def test_the_first_format_opens():
-    model = kg.load_model(FIXTURES / "format_1.keras")
-    expected = json.loads((FIXTURES / "format_1.json").read_text())
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_format_opens_and_trains_on(version):
+    model = kg.load_model(FIXTURES / f"format_{version}.keras")
+    expected = json.loads((FIXTURES / f"format_{version}.json").read_text())
     assert model.predict(expected["facts"]) == pytest.approx(expected["scores"], abs=1e-5)
     assert model.rank(expected["facts"])["head_rank"].tolist() == expected["head_ranks"]
     assert int(model.optimizer.iterations) == expected["steps"]
+    assert np.isfinite(model.fit(expected["facts"], epochs=1, verbose=0).history["loss"][0])
 
 
 @keras.saving.register_keras_serializable("tests")
@@ -137,7 +139,7 @@ def test_a_damaged_file_is_named(saved, damage):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("config.json", b'"format_version": 1', b'"format_version": 2', "format 2.*Upgrade"),
+        ("config.json", b'"format_version": 2', b'"format_version": 3', "format 3.*Upgrade"),
         ("assets/labels.json", b'"e0", "e1"', b'"e1", "e0"', "reordered"),
         ("assets/labels.json", b'"e9"', b'"e9", "z"', "do not match"),
         ("model.weights.h5", None, b"\0\0\0\0", "wrong checksum"),

@@ -34,5 +34,5 @@ def test_validation_facts_from_a_separate_source_are_filtered():
         return 2 * (model.rank([("a", "r", "c")])["tail_rank"][0] - 1)
 
     assert rivals() == 2
-    model.fit(train, validation_data=[("a", "r", "d")], verbose=0)
+    model.fit(train, validation_data=[("a", "r", "d")], epochs=1, verbose=0)
     assert rivals() == 1

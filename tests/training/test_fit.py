@@ -84,7 +84,7 @@ def test_the_model_answers_in_the_middle_of_an_epoch(graph):
     ask = keras.callbacks.LambdaCallback(
         on_train_batch_end=lambda batch, logs: scores.append(model.predict(("e0", "next", "e1"))[0])
     )
-    model.fit(graph, callbacks=[ask], verbose=0)
+    model.fit(graph, callbacks=[ask], epochs=1, verbose=0)
     assert len(set(scores)) == 4
 
 
@@ -125,7 +125,7 @@ def test_a_second_fit_goes_on_with_new_batches(graph):
         for epochs in runs:
             model.fit(graph, epochs=epochs, verbose=0)
     assert same_weights(*models)
-    assert np.isfinite(models[0].fit(graph, batch_size=7, verbose=0).history["loss"][0])
+    assert np.isfinite(models[0].fit(graph, batch_size=7, epochs=1, verbose=0).history["loss"][0])
 
 
 @pytest.mark.parametrize("facts", [[("a", "r", "a")], [(h, "r", t) for h in "abc" for t in "abc"]])
@@ -137,7 +137,7 @@ def test_a_graph_with_no_negative_trains(facts, recipe):
 
 
 def test_validation_split(graph):
-    history = small(graph).fit(graph, validation_split=0.1, verbose=0).history
+    history = small(graph).fit(graph, validation_split=0.1, epochs=1, verbose=0).history
     assert 0 < history["val_mrr"][0] <= 1
 
 
@@ -145,7 +145,7 @@ def test_other_facts_are_matched_by_label(graph):
     facts = [("e8", "previous", "e5"), ("e9", "previous", "e5")]
     model = small(graph)
     before = model.embeddings()
-    model.fit(kg.sampling.UniformSampler(facts), verbose=0)
+    model.fit(kg.sampling.UniformSampler(facts), epochs=1, verbose=0)
     assert list(before.index[(model.embeddings() != before).any(axis=1)]) == ["e5", "e8", "e9"]
     assert "e5" not in set(model.top_k(head="e8", relation="previous", k=40)["tail"])
     with pytest.raises(UnknownLabelError, match='"e99"'):

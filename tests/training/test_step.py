@@ -116,7 +116,7 @@ def test_an_epoch_with_a_padded_last_batch(scorer, formula, reciprocal, shared):
 
         total += loss(*tables) * sampler.batch_size
         tables = [x - g for x, g in zip(tables, dense_gradients(loss, *tables), strict=True)]
-    history = model.fit(sampler, verbose=0).history
+    history = model.fit(sampler, epochs=1, verbose=0).history
     np.testing.assert_allclose(history["loss"], total / len(graph), rtol=1e-5)
     for actual, expected in zip(model.get_weights(), tables, strict=True):
         np.testing.assert_allclose(actual, expected, atol=1e-5)
@@ -219,7 +219,7 @@ def test_the_extra_terms_of_the_loss(reciprocal):
         n3 = (np.hypot(vectors[:, :2], vectors[:, 2:]) ** 3).sum()
         entity_loss, relation_loss = (np.log(np.exp(s).sum()) - tails[0] for s in (tails, links))
         losses.append(entity_loss + 0.1 * n3 + 0.25 * relation_loss)
-    loss = model.fit(sampler, verbose=0).history["loss"][0]
+    loss = model.fit(sampler, epochs=1, verbose=0).history["loss"][0]
     np.testing.assert_allclose(loss, np.mean(losses), rtol=1e-5)
 
 
@@ -246,9 +246,9 @@ def test_an_optimizer_that_needs_whole_tables_is_refused(graph, optimizer):
 
 def test_a_frozen_table_stays(graph):
     model = kg.models.LinkPredictor(graph, dim=4)
-    model.fit(graph, verbose=0)
+    model.fit(graph, epochs=1, verbose=0)
     before = [model.embeddings(kind=kind) for kind in ("entity", "relation")]
     model.entity_table.trainable = False
-    model.fit(graph, verbose=0)
+    model.fit(graph, epochs=1, verbose=0)
     assert model.embeddings().equals(before[0])
     assert not model.embeddings(kind="relation").equals(before[1])

@@ -64,8 +64,8 @@ def moduli_distances(queries: Tensor, candidates: Tensor) -> Any:
         real, imaginary = a[..., None] - c[..., None, :], b[..., None] - d[..., None, :]
         return (ops.sqrt(real * real + imaginary * imaginary),)
 
-    sides = ([_flip(part) for part in parts(vectors)] for vectors in (queries, candidates))
-    return _sum_terms(modulus, *sides)[0], grad
+    lefts, rights = ([_flip(part) for part in parts(x)] for x in (queries, candidates))
+    return _sum_terms(modulus, lefts, rights)[0], grad
 
 
 def _flip(matrices: Tensor) -> Tensor:
