@@ -7,7 +7,9 @@ theme:
 nav:
   - index.md
   - tutorial.md
+  - scorers.md
   - data.md
+  - defaults.md
   - training.md
   - evaluation.md
   - saving.md

@@ -13,7 +13,7 @@ else:
     train, valid, test = kg.datasets.load("sample")
 
 model = kg.models.LinkPredictor(train)
-model.fit(train, validation_data=valid, validation_freq=20, epochs=60, verbose=2)
+model.fit(train, validation_data=valid, verbose=2)
 print(model.evaluate(test, return_dict=True, verbose=0))
 
 # Ask what the held-out facts answer, and compare.

@@ -4,7 +4,7 @@ from kgkeras import datasets, errors, layers, losses, models, optimizers, sampli
 from kgkeras.data import Graph, Splits, read_triples
 from kgkeras.models.storage import load_model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Graph",

@@ -88,7 +88,7 @@ def scorers(folder: str, *names: str) -> dict[str, list[float]]:
     def rates(name: str) -> list[float]:
         layer, _, norm = name.partition(" L")
         scorer = getattr(kg.layers, f"{layer}Layer")(*map(int, norm))
-        model, timer = kg.models.LinkPredictor(train, scorer, 200), EpochTimer()
+        model, timer = kg.models.LinkPredictor(train, scorer, 200, relation_weight=0), EpochTimer()
         order = order_for(sampler, scorer)
         steps = 25 if layer in ("TransR", "RESCAL") or norm == "1" else 100
         model.fit(sampler, epochs=4, steps_per_epoch=steps, callbacks=[timer], verbose=0)

@@ -20,10 +20,10 @@ _ALL_ENTITIES_UP_TO = 2500
 _WIDEST_FROM_FACTS = 20_000
 _MOSTLY_ECHOES = 0.7
 _DENSE = 5
-# Above this many numbers in the tables, an accumulator for each would take too much memory.
-_LARGE_TABLES = 1 << 27
+# Above this many numbers in the entity table, an accumulator for each would take too much memory.
+_LARGE_TABLE = 1 << 27
 # The work of a default run, in the units of `_work`: about three minutes on two cores.
-_BUDGET = 3.6e12
+_BUDGET = 3.4e12
 _LEAST_EPOCHS, _ENOUGH_EPOCHS, _USUAL_EPOCHS, _MOST_EPOCHS = 10, 24, 60, 200
 
 
@@ -54,8 +54,8 @@ def loss_for(scorer: ScoringLayer) -> keras.losses.Loss:
     return SampledSoftmax(scale) if scale else SelfAdversarial(9.0, 1.0)
 
 
-def optimizer_for(scorer: ScoringLayer, dim: int, weights: int) -> keras.optimizers.Optimizer:
-    kind = RowwiseAdagrad if weights > _LARGE_TABLES else Adagrad
+def optimizer_for(scorer: ScoringLayer, dim: int, entities: int) -> keras.optimizers.Optimizer:
+    kind = RowwiseAdagrad if _row_wise(scorer, dim, entities) else Adagrad
     return kind(habits_of(scorer).at_width(dim).rate, anneal=True)
 
 
@@ -88,7 +88,7 @@ def _settings(
     sparsity = min(0.3 / graph.density**1.2, 0.15)
     size = min(0.05 * (graph.entities / 15_000) ** 0.8, 0.05) * (0.3 if echoes else 1.0)
     relation_initializer = habits.relation_initializer
-    if not distance and labels * dim > _LARGE_TABLES and not scorer.by_relation:
+    if not distance and _row_wise(scorer, dim, labels):
         relation_initializer = 1.0  # Row-wise Adagrad is slow to grow a product of small vectors.
     return Settings(
         initializer=habits.initializer,
@@ -99,6 +99,7 @@ def _settings(
         mask_known=distance or (echoes and sampled_dot),
         self_negative=sampled_dot,
         curriculum=distance,
+        relation_weight=0.125 if not distance and scorer.has_relation_kernel else 0.0,
         n3=_rounded(penalize * habits.n3 * max(sparsity, size, 0.005)),
         l2=_rounded(penalize * habits.l2 * sparsity),
     )
@@ -110,6 +111,11 @@ def _negatives(graph: Statistics, scorer: ScoringLayer) -> int:
     if scorer.metric != "dot":
         return 256
     return graph.entities if graph.entities <= _ALL_ENTITIES_UP_TO else 512
+
+
+def _row_wise(scorer: ScoringLayer, dim: int, entities: int) -> bool:
+    """One accumulator cannot serve a row that holds a matrix."""
+    return entities * dim > _LARGE_TABLE and scorer.relation_width(dim) <= 2 * dim
 
 
 def _work(scorer: ScoringLayer, dim: int, negatives: int) -> float:

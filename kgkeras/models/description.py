@@ -3,7 +3,10 @@
 from typing import Any
 
 import keras
+import numpy as np
 
+from kgkeras.layers import ComplExLayer
+from kgkeras.layers.scoring.distance import DistanceLayer
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.models.settings import Settings
 from kgkeras.optimizers import Adagrad
@@ -19,11 +22,11 @@ def describe(
     epochs: int,
 ) -> str:
     scorer = network.scorer
-    norm = f" (L{scorer.norm})" if hasattr(scorer, "norm") else ""
-    count = sampler.batch(0, 0)["negatives"].shape[1]
-    everything = count == sampler.num_entities and sampler.negatives >= count
+    norm = f" (L{scorer.norm})" if isinstance(scorer, DistanceLayer) else ""
+    negatives = sampler.batch(0, 0)["negatives"][0]
+    count, everything = len(negatives), len(np.unique(negatives)) == sampler.num_entities
     weights = {
-        "N3": settings.n3 + (getattr(scorer, "n3", None) or 0),
+        "N3": settings.n3 + ((scorer.n3 or 0) if isinstance(scorer, ComplExLayer) else 0),
         "L2": settings.l2,
         "dropout": settings.dropout,
         "relation prediction": settings.relation_weight,
@@ -36,7 +39,7 @@ def describe(
         f"all {count:,} entities as negatives"
         if everything
         else f"{count:,} negative{'s' * (count > 1)} from {type(sampler).__name__}",
-        *([f"{name} {value:g}" for name, value in weights.items() if value] or ["no penalty"]),
+        *(f"{name} {value:g}" for name, value in weights.items() if value),
         f"{type(optimizer).__name__} at {float(optimizer.learning_rate):.3g}{falling}",
         f"{epochs} epoch{'s' * (epochs > 1)}",
     ]

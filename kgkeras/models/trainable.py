@@ -83,7 +83,7 @@ class TrainableModel(backend.Trainer):
             optimizer = (
                 self.optimizer
                 if self.compiled
-                else defaults.optimizer_for(scorer, dim, self.count_params())
+                else defaults.optimizer_for(scorer, dim, self.network.entities.rows)
             )
         if loss is None:
             loss = self.loss if self.compiled else defaults.loss_for(scorer)

@@ -64,7 +64,7 @@ class NegativeSampler(keras.utils.PyDataset):
         self._known = None
         if mask_known:
             self._known = FactIndex(self._facts, self.num_entities, len(self.graph.relations))
-        self._order = self.order()
+        self._order = self.order_in_runs(1)
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         """Returns the ids of the negatives, as positions in `graph.entities`.
@@ -87,7 +87,7 @@ class NegativeSampler(keras.utils.PyDataset):
         """
         return np.ones(negatives.shape)
 
-    def order(self, run: int = 1) -> Order:
+    def order_in_runs(self, run: int) -> Order:
         """Returns a way to deal the facts, in runs of one relation."""
         return Order(self._facts, self.batch_size, self.seed, run)
 

@@ -100,7 +100,7 @@ class Feed:
 def order_for(sampler: NegativeSampler, scorer: ScoringLayer) -> Order:
     """Deals a sampler's facts in the longest runs that suit the scorer and leave few gaps."""
     if not scorer.by_relation:
-        return sampler.order()
+        return sampler.order_in_runs(1)
     size, relations = sampler.batch_size, sampler.graph.ids[:, 1]
     lengths = [n for n in range(_LONGEST_RUN, 0, -1) if n * n <= 4 * size]
     if (groups := len(sampler.batch(0, 0)["negatives"])) == 1:
@@ -109,7 +109,7 @@ def order_for(sampler: NegativeSampler, scorer: ScoringLayer) -> Order:
         group = size // groups
         lengths = [n for n in lengths if size % n == 0 and max(n, group) % min(n, group) == 0]
     room = _MOST_SLOTS_PER_FACT * len(relations)
-    return sampler.order(next(n for n in lengths if n * count_runs(relations, n) <= room))
+    return sampler.order_in_runs(next(n for n in lengths if n * count_runs(relations, n) <= room))
 
 
 def _distinct(ids: np.ndarray, table_rows: int) -> tuple[np.ndarray, np.ndarray]:

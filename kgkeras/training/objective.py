@@ -11,6 +11,8 @@ from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.losses import MASKED, RankingLoss, SampledSoftmax
 from kgkeras.training.row_optimizer import is_padding
 
+_RELATION_SCORES_PER_FACT = 96
+
 
 @dataclass(frozen=True)
 class Objective:
@@ -49,9 +51,8 @@ class Objective:
         negatives = self._negatives(batch, anchors, relations, candidates)
         total += _apply(self.loss, positive, negatives, weights) + sum(scorer.losses)
         if self.relation_weight:
-            pairs = _shaped(anchors, size), _shaped(answers, size)
-            rivals = self._other_relations(batch, *pairs, relation_rows)
-            total += self.relation_weight * _apply(SampledSoftmax(), positive, rivals, weights)
+            vectors = _shaped(anchors, size), _shaped(answers, size), relation_rows
+            total += self.relation_weight * self._relation_loss(batch, positive, *vectors)
         return total
 
     def _penalty(
@@ -88,13 +89,24 @@ class Objective:
         own = ops.where(batch["self_negative"], own, MASKED)
         return ops.concatenate([scores, own[:, None]], axis=1)
 
-    def _other_relations(
-        self, batch: dict[str, Tensor], anchors: Tensor, answers: Tensor, rows: Tensor
+    def _relation_loss(
+        self,
+        batch: dict[str, Tensor],
+        positive: Tensor,
+        anchors: Tensor,
+        answers: Tensor,
+        rows: Tensor,
     ) -> Tensor:
-        """Scores each fact's entities under the batch's other relations."""
-        run = anchors.shape[0] // batch["directed"].shape[0]
+        """Sets each fact against its entities under the batch's other relations."""
+        size = anchors.shape[0]
         directed, slots = (
-            ops.repeat(batch[k], run)[:, None] for k in ("directed", "relation_slots")
+            ops.repeat(batch[name], size // batch[name].shape[0])[:, None]
+            for name in ("directed", "relation_slots")
+        )
+        # With many relations, a share of the shuffled batch stands for the whole.
+        count = min(size, -(-size * _RELATION_SCORES_PER_FACT // rows.shape[0]))
+        anchors, answers, directed, slots, positive, weights = (
+            x[:count] for x in (anchors, answers, directed, slots, positive, batch["weights"])
         )
         if not self.network.reciprocal:  # The rows all read forward.
             anchors, answers = (
@@ -103,7 +115,8 @@ class Objective:
             )
         own = slots == ops.arange(rows.shape[0])
         scores = self.network.scorer.score_relations(anchors, rows, answers)
-        return ops.where(own | is_padding(batch["relation_rows"]), MASKED, scores)
+        rivals = ops.where(own | is_padding(batch["relation_rows"]), MASKED, scores)
+        return _apply(SampledSoftmax(), positive, rivals, weights)
 
 
 def _shaped(vectors: Tensor, *leading: int) -> Tensor:

@@ -56,9 +56,7 @@ def test_a_huge_graph_gets_a_narrow_table_a_lean_optimizer_and_a_short_run():
     scorer = kg.layers.ComplExLayer()
     assert defaults._dim(Statistics(18_000_000, 4_000_000, 0), scorer) == 128
     assert defaults._dim(Statistics(100_000, 10_000, 0), scorer) == 512
-    assert (
-        type(defaults.optimizer_for(scorer, 128, 4_000_000 * 128)) is kg.optimizers.RowwiseAdagrad
-    )
+    assert type(defaults.optimizer_for(scorer, 128, 4_000_000)) is kg.optimizers.RowwiseAdagrad
     assert defaults.epochs_for(scorer, 128, 512, 18_000_000, 18_000) == 10
 
 
@@ -95,7 +93,7 @@ def test_fit_says_in_one_line_what_was_chosen(graph, capsys):
     assert capsys.readouterr().out.splitlines()[0] == model.describe()
     assert model.describe() == (
         "ComplEx, width 8, SampledSoftmax, all 40 entities as negatives, N3 0.021, dropout 0.1, "
-        "Adagrad at 0.3 falling to 0, 2 epochs."
+        "relation prediction 0.125, Adagrad at 0.3 falling to 0, 2 epochs."
     )
 
 
@@ -139,3 +137,14 @@ def test_no_settings_on_small_public_graphs(data, name, least):
     model = kg.models.LinkPredictor(train)
     model.fit(train, verbose=0)
     assert model.evaluate(valid, verbose=0)[0] > least
+
+
+def test_the_default_model_finds_a_missing_relation_among_many():
+    rng = np.random.default_rng(0)
+    pairs = {tuple(pair) for pair in rng.integers(0, 90, (4000, 2)).tolist()}
+    train, _, test = kg.read_triples([(h, f"{h % 9}-{t % 9}", t) for h, t in pairs]).split(0, 0.05)
+    model = kg.models.LinkPredictor(train, dim=64)
+    model.fit(train, verbose=0)
+    facts = test.to_frame()
+    found = model.top_k(head=facts["head"], tail=facts["tail"], k=1)
+    assert (found["relation"] == facts["relation"]).mean() > 0.45  # Untaught: under 0.3.

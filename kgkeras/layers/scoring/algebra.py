@@ -1,6 +1,7 @@
 """Products and norms from which scorers are written. All broadcast over the leading axes."""
 
 import string
+from typing import Any
 
 from keras import ops
 
@@ -75,6 +76,12 @@ def squared_moduli(vectors: Tensor, count: int = 2) -> Tensor:
     return sum(part * part for part in parts(vectors, count))
 
 
-def sum_of_cubes(squares: Tensor) -> Tensor:
-    """Σ |x|³ over the last axis, given |x|²."""
-    return ops.sum(squares * squares * inverse_root(squares), axis=-1)
+@ops.custom_gradient
+def sum_of_cubes(squares: Tensor) -> Any:
+    """Σ |x|³ over the last axis, given |x|². Its gradient is finite at 0, unlike the root's."""
+    sizes = ops.sqrt(squares)
+
+    def grad(upstream: Tensor) -> Tensor:
+        return 1.5 * upstream[..., None] * sizes
+
+    return ops.sum(squares * sizes, axis=-1), grad

@@ -98,7 +98,7 @@ class ScoringLayer(ChecksummedLayer):
 
     def score_relations(self, head: Tensor, candidates: Tensor, tail: Tensor) -> Tensor:
         """Scores (q, dim) pairs of entities against (c, dim) relations, as (q, c)."""
-        query = self.relation_query(head, tail) if self._relation_query_is_current() else None
+        query = self.relation_query(head, tail) if self.has_relation_kernel else None
         if query is None:
             return self.score(head[:, None], candidates[None], tail[:, None])
         return self._named_metric().all_pairs(query, candidates)
@@ -114,11 +114,12 @@ class ScoringLayer(ChecksummedLayer):
             slack += 2**-22 * (longest + ops.sum(ops.abs(head), axis=-1, keepdims=True))
         return slack
 
-    def _relation_query_is_current(self) -> bool:
-        """False where a subclass changed the formula and inherited the old shortcut."""
+    @property
+    def has_relation_kernel(self) -> bool:
+        """Whether `relation_query` is defined, and not for a formula that a subclass changed."""
         for cls in type(self).__mro__:
             if "relation_query" in vars(cls):
-                return True
+                return cls is not ScoringLayer
             if {"query", "score", "project"} & vars(cls).keys():
                 break
         return False

@@ -1,10 +1,13 @@
 """HolE (Nickel et al., 2016)."""
 
+import functools
+
 import keras
+import numpy as np
 from keras import ops
 
 from kgkeras.backend import Tensor
-from kgkeras.layers.scoring.algebra import complex_product, join, parts, squared_moduli
+from kgkeras.layers.scoring.algebra import complex_product, join, squared_moduli, transform
 from kgkeras.layers.scoring.base import ScoringLayer
 
 
@@ -20,7 +23,7 @@ class HolELayer(ScoringLayer):
 
     def query(self, head: Tensor, relation: Tensor) -> Tensor:
         spectrum = complex_product(_spectrum(head), _spectrum(relation))
-        return ops.irfft(tuple(parts(spectrum)), fft_length=head.shape[-1])
+        return transform(spectrum, _fourier(head.shape[-1])[1])
 
     def relation_query(self, head: Tensor, tail: Tensor) -> Tensor:
         return self.query(self.invert(head), tail)
@@ -35,4 +38,15 @@ class HolELayer(ScoringLayer):
 
 
 def _spectrum(vectors: Tensor) -> Tensor:
-    return join(*ops.rfft(vectors))
+    return transform(vectors, _fourier(vectors.shape[-1])[0])
+
+
+@functools.cache
+def _fourier(dim: int) -> tuple[np.ndarray, np.ndarray]:
+    """The real Fourier transform and its inverse as matrices.
+
+    With `ops.rfft`, a step can hang for ever under TensorFlow's XLA on two cores.
+    """
+    forward, bins = np.fft.rfft(np.eye(dim), axis=0), np.eye(dim // 2 + 1)
+    inverse = np.fft.irfft(np.hstack([bins, 1j * bins]), dim, axis=0)
+    return np.vstack([forward.real, forward.imag]).astype(np.float32), inverse.astype(np.float32)

@@ -57,7 +57,7 @@ def build_and_try(scorer: ScoringLayer, dim: int, reciprocal: bool) -> bool:
     expect("score", table, (2, 3))
     if not _alike(np.diagonal(table), scores[:2]):
         raise ValueError(
-            f"{name} must give a triple one finite score, whatever else is in the batch. "
+            f"{name} must give a triple one score, whatever else is in the batch. "
             "Work on the last axis alone, with axis=-1, and use nothing random."
         )
     if (penalty := attempt(scorer.penalty, head, relation, tail)) is not None and penalty.ndim:
@@ -73,4 +73,4 @@ def build_and_try(scorer: ScoringLayer, dim: int, reciprocal: bool) -> bool:
 
 
 def _alike(a: np.ndarray, b: np.ndarray) -> bool:
-    return np.allclose(a, b, rtol=1e-2, atol=1e-4)
+    return np.allclose(a, b, rtol=1e-2, atol=1e-4, equal_nan=True)
