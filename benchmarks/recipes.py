@@ -52,5 +52,10 @@ TABLES = {
         run("wn18", "225 / 0.920", **TRANSR, dim=100, l2=0.125, scale=5, epochs=100),
     ],
     "small": [run("umls", scorer=name) for name in (*SCORERS.split(), "own")],
+    "unseen": [
+        run(data, **recipe)
+        for data in ("wild/GoT.csv", "wild/kg.txt")
+        for recipe in ({}, {"scorer": "RotatE"}, {"scorer": "TransE"})
+    ],
     "longer": [run(data, COMPLEX[data], scorer="ComplEx", **LONGER[data]) for data in LONGER],
 }

@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import keras
@@ -100,9 +101,10 @@ def scorers(folder: str, *names: str) -> dict[str, list[float]]:
     return {name: rates(name) for name in names}
 
 
-def accuracy(folder: str, recipe: str) -> dict[str, float]:
-    """Trains by a recipe of `accuracy.py`, and returns the test metrics."""
-    train, _, test = kg.datasets.load(folder)
+def accuracy(source: str, recipe: str) -> dict[str, float]:
+    """Trains by a recipe of `recipes.py`, and returns the test metrics."""
+    is_file = Path(source).is_file()
+    train, _, test = kg.read_triples(source).split() if is_file else kg.datasets.load(source)
     options = json.loads(recipe)
     name, rate, scale = (options.pop(key, None) for key in ("scorer", "rate", "scale"))
     if name == "TransE+":

@@ -8,6 +8,7 @@ import kgkeras as kg
 from kgkeras.errors import DataWarning, NotFiniteError, UnknownLabelError
 from kgkeras.evaluation import kernels
 from tests.helpers import complex_score, transe
+from tests.scorers import rescal, transd
 
 
 class Direct(kg.layers.ScoringLayer):
@@ -19,6 +20,8 @@ CASES = {
     "l1": (lambda: kg.layers.TransELayer(1), transe(1), False),
     "l2": (lambda: kg.layers.TransELayer(2), transe(2), True),
     "complex": (kg.layers.ComplExLayer, complex_score, False),
+    "projected": (kg.layers.TransDLayer, transd, False),
+    "matrix": (kg.layers.RESCALLayer, rescal, True),
     "score alone": (Direct, transe(1), True),
 }
 

@@ -1,3 +1,4 @@
+import keras
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -40,6 +41,16 @@ def test_every_path_gives_the_formula(name):
     close(layer.score_tails(h, r, c), formula(h[:, None], r[:, None], c))
     close(layer.score_tails(h, r[:1], c), formula(h[:, None], r[0], c))
     close(layer.score_relations(h, links, t), formula(h[:, None], links, t[:, None]))
+
+
+@pytest.mark.parametrize("name", ["TransH", "TransR", "HolE", "RESCAL"])
+def test_a_scorer_is_a_layer_of_any_keras_model(name):
+    layer, formula = TWELVE[name][0](), TWELVE[name][1]
+    widths = (8, layer.relation_width(8), 8)
+    inputs = [keras.Input((width,)) for width in widths]
+    data = vectors(*[(5, width) for width in widths])
+    model = keras.Model(inputs, layer(inputs))
+    close(model.predict(data, batch_size=2, verbose=0), formula(*data))
 
 
 def test_hole_at_an_odd_width():

@@ -179,6 +179,14 @@ def test_penalties_and_relation_prediction_for_any_scorer(name):
     np.testing.assert_allclose(loss * batch["weights"].mean(), expected, rtol=1e-5)
 
 
+def test_a_scorer_that_projects_trains_on_relations_of_one_fact_each():
+    facts = [(i, f"r{i}", i + 1) for i in range(7)]
+    model = kg.models.LinkPredictor(facts, kg.layers.TransRLayer(), 8)
+    assert order_for(model.default_sampler(kg.read_triples(facts)), model.scorer).run == 1
+    model.fit(facts, epochs=50, verbose=0)
+    assert model.evaluate(facts, verbose=0)[0] > 0.9
+
+
 def test_dropout_drops_its_share_in_training_only():
     facts = [("a", "r", "b")]
     settings = {**PLAIN, "dim": 4000, "initializer": 0.1, "dropout": 0.25, "negatives": 2}
