@@ -30,8 +30,6 @@ COMPLEX = {
 LONGER: dict[str, dict[str, Any]] = {
     "fb15k-237": {"dim": 1024, "negatives": 1024, "epochs": 30, "self_negative": False},
     "wn18rr": {"dim": 768, "negatives": 1024, "epochs": 80},
-    "fb15k": {"dim": 512, "negatives": 1024, "epochs": 32},
-    "wn18": {"dim": 384, "negatives": 2048, "epochs": 50, "n3": 0.04},
     "codex-s": {"dim": 1024, "epochs": 60},
 }
 TRANSR = {"scorer": "TransR", "negatives": 128}

@@ -14,12 +14,13 @@ from peers import LAYOUTS, dglke_rate, peer_arguments, pykeen_rates, unpacked
 # Our scorer, DGL-KE's name for it, and the steps for which that is timed.
 IN_DGLKE = {
     "TransE": ("TransE_l2", 200),
-    "TransR": ("TransR", 3),
-    "RotatE L1": ("RotatE", 5),
+    "TransR": ("TransR", 2),
+    "RotatE L1": ("RotatE", 3),
     "DistMult": ("DistMult", 200),
     "ComplEx": ("ComplEx", 200),
-    "RESCAL": ("RESCAL", 6),
+    "RESCAL": ("RESCAL", 4),
 }
+LEAN = ["DistMult lean", "ComplEx lean"]
 OTHERS = ["RotatE", "TransH", "TransD", "PairRE", "SimplE", "HolE", "QuatE"]
 
 
@@ -33,7 +34,7 @@ def main() -> None:
                 rates = (dglke_rate(args.peers, folder, model, steps, x) for x in LAYOUTS)
                 seen[name, "training", "peer"].append(max(rates))
         for backend in BACKENDS:
-            worker = (sys.executable, WORKERS / "ours.py", "scorers", data, *names)
+            worker = (sys.executable, WORKERS / "ours.py", "scorers", data, *LEAN, *names)
             for name, (training, ranking) in run_json(*worker, KERAS_BACKEND=backend).items():
                 seen[name, "training", backend].append(training)
                 seen[name, "ranking", backend].append(ranking)
@@ -43,9 +44,11 @@ def main() -> None:
 
     for task in ("training", "ranking"):
         print_header(f"{task}, facts/s", "peer", *BACKENDS)
-        for name in names:
-            theirs, *ours = (statistics.median(seen[name, task, x]) for x in ("peer", *BACKENDS))
-            peer = "DGL-KE" if task == "training" and name in IN_DGLKE else "PyKEEN"
+        for name in names + LEAN * (task == "training"):
+            plain = name.removesuffix(" lean")
+            theirs = statistics.median(seen[plain, task, "peer"])
+            ours = [statistics.median(seen[name, task, backend]) for backend in BACKENDS]
+            peer = "DGL-KE" if task == "training" and plain in IN_DGLKE else "PyKEEN"
             cells = [f"{rate:,.0f} ({rate / theirs:,.1f}x)" for rate in ours]
             print_row(name, f"{peer} {theirs:,.0f}", *cells)
 

@@ -87,12 +87,17 @@ def scorers(folder: str, *names: str) -> dict[str, list[float]]:
     sampler = kg.sampling.UniformSampler(train, negatives=256, batch_size=1024)
 
     def rates(name: str) -> list[float]:
-        layer, _, norm = name.partition(" L")
+        layer, _, norm = name.removesuffix(" lean").partition(" L")
         scorer = getattr(kg.layers, f"{layer}Layer")(*map(int, norm))
         model, timer = kg.models.LinkPredictor(train, scorer, 200, relation_weight=0), EpochTimer()
+        if name.endswith(" lean"):  # No more than DGL-KE's step does.
+            model = kg.models.LinkPredictor(
+                train, scorer, 200, relation_weight=0, self_negative=False
+            )
+            model.compile(kg.optimizers.RowwiseAdagrad(0.3, anneal=True))
         order = order_for(sampler, scorer)
         steps = 25 if layer in ("TransR", "RESCAL") or norm == "1" else 100
-        model.fit(sampler, epochs=4, steps_per_epoch=steps, callbacks=[timer], verbose=0)
+        model.fit(sampler, epochs=6, steps_per_epoch=steps, callbacks=[timer], verbose=0)
         facts = steps * len(train) / len(order)  # Gaps in the runs do not count.
         model.evaluate(test, verbose=0)
         ranking = len(test) / timed(lambda: model.evaluate(test, verbose=0))

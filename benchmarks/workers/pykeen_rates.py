@@ -17,7 +17,7 @@ OPTIONS = {
     "QuatE": {"embedding_dim": 50},
     **{name: {"embedding_dim": 100} for name in ("RotatE", "ComplEx", "SimplE")},
 }
-RANKING_SECONDS = 2.0
+RANKING_SECONDS = 3.0
 
 folder, task, *names = sys.argv[1:]
 tables = [
@@ -37,23 +37,24 @@ def build(name: str) -> Model:
 
 
 def ranking(model: Model) -> float:
-    """At the best batch size. The last run is long enough to outweigh its start-up."""
+    """At the best batch size, and without the time that an evaluation takes to start."""
 
-    def rate(facts: int, batch_size: int) -> float:
-        chosen = test[:: len(test) // facts][:facts]
+    def seconds(facts: int, batch_size: int) -> float:
         start = time.perf_counter()
         RankBasedEvaluator(filtered=True).evaluate(
             model,
-            chosen,
+            test[:: len(test) // facts][:facts],
             batch_size=batch_size,
             additional_filter_triples=[everything.mapped_triples],
             use_tqdm=False,
         )
-        return facts / (time.perf_counter() - start)
+        return time.perf_counter() - start
 
-    rates = {size: rate(16, size) for size in (1, 4, 16)}
-    best = max(rates, key=rates.__getitem__)
-    return rate(max(int(2 * RANKING_SECONDS * rates[best]), 32), best)
+    start_up = min(seconds(1, 1) for _ in range(3))
+    trials = {size: seconds(32, size) for size in (1, 2, 8)}
+    best = min(trials, key=trials.__getitem__)
+    facts = int(min(max(32 * RANKING_SECONDS / max(trials[best] - start_up, 0.01), 32), 2000))
+    return (facts - 1) / (seconds(facts, best) - start_up)
 
 
 def training(model: Model) -> float:

@@ -47,8 +47,13 @@ class Objective:
         total = self._penalty(anchors, relations, answers, weights)
         if "dropout" in batch:
             anchors *= ops.reshape(batch["dropout"], anchors.shape)
-        positive = ops.reshape(scorer.score(anchors, relations, answers), (size,))
-        negatives = self._negatives(batch, anchors, relations, candidates)
+        prepared = scorer.prepare_heads(anchors, relations)
+        positive = ops.reshape(scorer.score_prepared(prepared, relations, answers), (size,))
+        negatives = self._negatives(batch, prepared, relations, candidates)
+        if "self_negative" in batch:
+            own = ops.reshape(scorer.score_prepared(prepared, relations, anchors), (size,))
+            own = ops.where(batch["self_negative"], own, MASKED)
+            negatives = ops.concatenate([negatives, own[:, None]], axis=1)
         total += _apply(self.loss, positive, negatives, weights) + sum(scorer.losses)
         if self.relation_weight:
             vectors = _shaped(anchors, size), _shaped(answers, size), relation_rows
@@ -68,26 +73,21 @@ class Objective:
         return ops.mean(ops.reshape(weights, anchors.shape[:-1]) * sum(terms))
 
     def _negatives(
-        self, batch: dict[str, Tensor], anchors: Tensor, relations: Tensor, candidates: Tensor
+        self, batch: dict[str, Tensor], prepared: Tensor, relations: Tensor, candidates: Tensor
     ) -> Tensor:
         scorer, size = self.network.scorer, batch["weights"].shape[0]
-        vectors = [anchors, relations, candidates]
+        vectors = [prepared, relations, candidates]
         if scorer.by_relation and self.groups > 1:  # Runs lie within groups, or groups in runs.
             outer, cells = sorted([self.groups, relations.shape[0]])
             lengths = size // cells, 1, candidates.shape[0] // self.groups
             vectors = [_shaped(v, outer, -1, n) for v, n in zip(vectors, lengths, strict=True)]
         elif self.groups > 1:
             vectors = [_shaped(v, self.groups, -1) for v in vectors]
-        scores = scorer.score_tails(*vectors)
+        scores = scorer.score_prepared_tails(*vectors)
         if isinstance(self.loss, SampledSoftmax):
             offsets = batch["log_counts"][:, None] / self.loss.scale
             scores = _shaped(scores, self.groups, -1) - offsets
-        scores = ops.where(batch["known"], MASKED, _shaped(scores, size))
-        if "self_negative" not in batch:
-            return scores
-        own = ops.reshape(scorer.score(anchors, relations, anchors), (size,))
-        own = ops.where(batch["self_negative"], own, MASKED)
-        return ops.concatenate([scores, own[:, None]], axis=1)
+        return ops.where(batch["known"], MASKED, _shaped(scores, size))
 
     def _relation_loss(
         self,

@@ -21,7 +21,7 @@ def test_entities_are_drawn_as_often_as_the_sampler_says(power):
 
 def test_a_softmax_counts_each_negative_for_those_that_it_stands_for():
     sampler = kg.sampling.DegreeSampler(STAR, negatives=8)
-    model = kg.models.LinkPredictor(STAR, dim=4, n3=0, initializer=0.8)
+    model = kg.models.LinkPredictor(STAR, dim=4, n3=0, initializer=0.8, relation_weight=0)
     model.compile(keras.optimizers.SGD(0.0), kg.losses.SampledSoftmax(2.0))
     (entities, relations), batch = model.get_weights(), sampler[0]
     h, r = entities[batch["anchors"]], relations[batch["backward"].astype(int)]

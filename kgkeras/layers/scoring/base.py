@@ -48,8 +48,7 @@ class ScoringLayer(ChecksummedLayer):
 
     def score(self, head: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
         """Returns one score per triple, shaped (...)."""
-        query = self.query(head, relation)
-        return self._named_metric().paired(query, self.project(tail, relation))
+        return self._compare(self.query(head, relation), relation, tail)
 
     def project(self, entity: Tensor, relation: Tensor) -> Tensor:
         """Optional: a tail as the relation sees it, before it is compared with the query."""
@@ -90,11 +89,23 @@ class ScoringLayer(ChecksummedLayer):
 
         The queries have a relation each, or share one that is shaped (..., 1, width).
         """
+        return self.score_prepared_tails(self.prepare_heads(head, relation), relation, candidates)
+
+    def prepare_heads(self, head: Tensor, relation: Tensor) -> Tensor:
+        """The part of a score that needs no tail. A step works it out, and its gradient, once."""
+        return self.query(head, relation) if self.has_kernel else head
+
+    def score_prepared(self, prepared: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
+        """As `score`, after `prepare_heads`."""
+        return (self._compare if self.has_kernel else self.score)(prepared, relation, tail)
+
+    def score_prepared_tails(self, prepared: Tensor, relation: Tensor, tails: Tensor) -> Tensor:
+        """As `score_tails`, after `prepare_heads`."""
         shared = relation.shape[-2] == 1 or type(self).project is ScoringLayer.project
-        if self.has_kernel and shared and head.shape[-2] != 1:
-            query = self.query(head, relation)
-            return self._named_metric().all_pairs(query, self.project(candidates, relation))
-        return self.score(head[..., None, :], relation[..., None, :], candidates[..., None, :, :])
+        if self.has_kernel and shared and prepared.shape[-2] != 1:
+            return self._named_metric().all_pairs(prepared, self.project(tails, relation))
+        spread = prepared[..., None, :], relation[..., None, :], tails[..., None, :, :]
+        return self.score_prepared(*spread)
 
     def score_relations(self, head: Tensor, candidates: Tensor, tail: Tensor) -> Tensor:
         """Scores (q, dim) pairs of entities against (c, dim) relations, as (q, c)."""
@@ -123,6 +134,9 @@ class ScoringLayer(ChecksummedLayer):
             if {"query", "score", "project"} & vars(cls).keys():
                 break
         return False
+
+    def _compare(self, query: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
+        return self._named_metric().paired(query, self.project(tail, relation))
 
     def _named_metric(self) -> Metric:
         if self.metric not in METRICS:
