@@ -1,7 +1,7 @@
 """Knowledge-graph embeddings for Keras 3."""
 
 from kgkeras import datasets, errors, layers, losses, models, optimizers, sampling
-from kgkeras.data import Graph, Splits, read_triples
+from kgkeras.data import Graph, Splits, read_labelled, read_triples
 from kgkeras.models.storage import load_model
 
 __version__ = "0.2.0"
@@ -16,6 +16,7 @@ __all__ = [
     "losses",
     "models",
     "optimizers",
+    "read_labelled",
     "read_triples",
     "sampling",
 ]

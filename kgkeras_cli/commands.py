@@ -94,7 +94,7 @@ def _splits(args: Namespace) -> kg.Splits:
     shares = (0 if len(data.valid) else args.valid, 0 if len(data.test) else args.test)
     more = data.train.split(*shares, args.seed)
     held_out = [union(old.ids, new.ids) for old, new in zip(data[1:], more[1:], strict=True)]
-    return data.train.as_splits([more.train.ids, *held_out])
+    return kg.Splits.of([more.train, *map(data.train.with_ids, held_out)])
 
 
 def _output_path(given: str | None) -> Path:

@@ -5,6 +5,7 @@ Both modules offer the same names:
 - `Trainer`: a `keras.Model` whose `fit` runs `update(batch)`, written with plain `assign`, on
   the batches of `next_batches()`. They bypass Keras's data adapters, which cost as much
   as a step, and whose `tf.data` generator can hang the interpreter at exit after an error.
+  `expose_weights()` makes the weights readable while a batch is being made.
 - `ticks(steps)`: what `fit` is given in their place, to count the steps by.
 - `to_device(batch)`: NumPy arrays as the step takes them.
 - `sync(model)`: makes the weights readable in the middle of `fit`.

@@ -1,6 +1,8 @@
 """The JAX back end: stateful code runs inside `keras.StatelessScope`."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
 import jax
@@ -27,11 +29,20 @@ class Trainer(keras.Model):
         step = jax.jit(self.train_step, donate_argnums=0) if self.jit_compile else self.train_step
 
         def train_function(state: Any, ticks: Any) -> tuple[dict[str, Any], Any]:
+            self._live.weights = state[:2]
             for batch in self.next_batches():
                 logs, state = step(state, batch)
+                self._live.weights = state[:2]
+            self._live.weights = None
             return logs, state
 
+        self._live = SimpleNamespace()  # Keras would track a tuple that is an attribute.
         self.train_function = train_function
+
+    def expose_weights(self) -> None:
+        variables = (*self.trainable_variables, *self.non_trainable_variables)
+        for variable, value in zip(variables, chain(*self._live.weights), strict=True):
+            variable.assign(value)
 
 
 class _Ticks(keras.utils.PyDataset):

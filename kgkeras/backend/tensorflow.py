@@ -31,6 +31,9 @@ class Trainer(keras.Model):
 
         self.train_function = train_function
 
+    def expose_weights(self) -> None:
+        """TensorFlow's variables are always current."""
+
 
 def ticks(steps: int) -> Any:
     # Not a PyDataset: on Python 3.11 a tf.data generator sets malloc, for the whole process,

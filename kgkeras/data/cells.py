@@ -28,11 +28,11 @@ class Cells:
         used: each row's number of cells, up to the last that is not empty.
     """
 
-    def __init__(self, path: Path, separator: str | None = None) -> None:
+    def __init__(self, path: Path, separator: str | None = None, fields: int = 3) -> None:
         if separator is not None and len(separator) != 1:
             raise ValueError(f"`separator` must be one character. Received: {separator!r}")
         self.path = path
-        self.separator = separator or _find_separator(path)
+        self.separator = separator or _find_separator(path, fields)
 
         line_ends = array("q", [0])
         rows = _parse(path, self.separator, line_ends)
@@ -117,8 +117,8 @@ def _parse(path: Path, separator: str, line_ends: "array[int]") -> Iterator[list
         ) from None
 
 
-def _find_separator(path: Path) -> str:
-    """Returns the separator that best cuts the first lines into three or more fields."""
+def _find_separator(path: Path, fields: int) -> str:
+    """Returns the separator that best cuts the first lines into at least that many fields."""
     lines = itertools.islice(filter(str.strip, _lines(path)), _SAMPLE_LINES)
     sample = [line[: csv.field_size_limit()] for line in lines]
 
@@ -126,7 +126,7 @@ def _find_separator(path: Path) -> str:
         rows = [next(_reader(iter([line]), separator, strict=False)) for line in sample]
         widths = np.array([len(row) for row in rows], int)
         has_header = any(None not in named_roles(row) for row in rows[:10])
-        return has_header, int((widths >= 3).sum()), int((widths >= 2).sum())
+        return has_header, int((widths >= fields).sum()), int((widths >= 2).sum())
 
     fits = {separator: fit(separator) for separator in _SEPARATORS}
     best = max(fits.values())

@@ -1,9 +1,12 @@
 """Which columns of a table hold the head, the relation and the tail."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
 
 Columns = Sequence[str | int]
 
@@ -18,9 +21,29 @@ _NAMES = (
 _SUFFIXES = ("", "s", "entity", "node", "id", "name", "label", "type")
 
 
+class Extra(NamedTuple):
+    """A fourth column to read.
+
+    Attributes:
+        column: its name or position. None stands for the only one that is left.
+        parse: turns its cells into values, or raises a `ValueFault`.
+    """
+
+    column: str | int | None
+    parse: Callable[[pd.Series], np.ndarray]
+
+
+class MissingColumnError(ValueError):
+    """A table lacks a column that was asked for."""
+
+
+def plain_name(name: Any) -> str:
+    return re.sub(r"[\W_]", "", str(name)).casefold()
+
+
 def named_roles(names: Sequence[Any]) -> list[int | None]:
     """Returns, for each role, the position of the column whose name says so, or None."""
-    plain = [re.sub(r"[\W_]", "", str(name)).casefold() for name in names]
+    plain = list(map(plain_name, names))
     return [
         next(
             (
@@ -53,24 +76,53 @@ def check_columns(columns: Columns | None) -> None:
 
 
 def choose_columns(
-    place: str, used: Sequence[int], names: Sequence[Any], columns: Columns | None
+    place: str,
+    used: Sequence[int],
+    names: Sequence[Any],
+    columns: Columns | None,
+    extra: Extra | None = None,
 ) -> list[int]:
-    """Returns the positions of the head, relation and tail columns.
+    """Returns the positions of the head, relation and tail columns, and of the extra one.
 
     Args:
         place: the table, for messages.
         used: the positions of the columns that hold anything.
         names: the header, or nothing.
         columns: the user's own choice.
+        extra: a fourth column.
     """
     found = f"columns {list(names)}" if len(names) else f"{len(used)} columns and no header"
-    if columns is not None:
-        chosen = [int(c) if isinstance(c, Integral) else find_name(str(c), names) for c in columns]
-        for column, position in zip(columns, chosen, strict=True):
-            if position not in used:
-                raise ValueError(f"{place}: there is no column {column!r}. Found {found}.")
-        return [position for position in chosen if position is not None]
 
+    def locate(column: str | int) -> int:
+        position = int(column) if isinstance(column, Integral) else find_name(str(column), names)
+        if position is None or position not in used:
+            raise MissingColumnError(f"{place}: there is no column {column!r}. Found {found}.")
+        return position
+
+    if extra is None:
+        return list(map(locate, columns)) if columns else _by_role(place, used, names, found)
+    if extra.column is None:
+        claimed = list(map(locate, columns)) if columns else named_roles(names)
+        left = [position for position in used if position not in claimed]
+        if len(used) != 4:
+            raise ValueError(
+                f"{place}: expected 4 columns ({', '.join(ROLES)}, label), found {found}. Say "
+                "which holds the labels, as in label=3."
+            )
+        fourth = left[-1]
+    else:
+        fourth = locate(extra.column)
+    if columns:
+        triple = list(map(locate, columns))
+    else:
+        others = ["" if i == fourth else name for i, name in enumerate(names)]
+        triple = _by_role(place, [i for i in used if i != fourth], others, found)
+    if fourth in triple:
+        raise ValueError(f"{place}: column {extra.column!r} is one of the triple's own three.")
+    return [*triple, fourth]
+
+
+def _by_role(place: str, used: Sequence[int], names: Sequence[Any], found: str) -> list[int]:
     roles = named_roles(names)
     if None in roles and len(used) != 3:
         raise ValueError(

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgkeras.data.cells import Cells
-from kgkeras.data.columns import ROLES, Columns, choose_columns, find_name, named_roles
+from kgkeras.data.columns import ROLES, Columns, Extra, choose_columns, find_name, named_roles
+from kgkeras.data.values import ValueFault
 
 # Cut at its commas or spaces, some of these would pass for a table.
 _OTHER_FORMATS = re.compile(
@@ -22,15 +23,19 @@ _ENOUGH_LABELS = 20
 
 
 def read_delimited(
-    path: Path, columns: Columns | None, header: bool | None, separator: str | None
+    path: Path,
+    columns: Columns | None,
+    header: bool | None,
+    separator: str | None,
+    extra: Extra | None,
 ) -> list[pd.Series]:
-    """Returns the heads, relations and tails of a file, one of each per row of facts."""
+    """Returns the heads, relations and tails of a file, and its extra values, row by row."""
     if suffix := _OTHER_FORMATS.search(path.name):
         raise ValueError(f"{path}: {suffix[1]} files cannot be read. Save the facts as CSV or TSV.")
     cells = Cells(path, separator)
     if not len(cells):
         raise ValueError(f"{path}: the file is empty.")
-    at = _find_header(cells, columns, header)
+    at = _find_header(cells, columns, header, extra)
     rows = np.arange(len(cells)) if at is None else _rows_under(cells, at)
     if not len(rows):
         raise ValueError(f"{path}: the file has a header but no facts.")
@@ -44,18 +49,24 @@ def read_delimited(
             raise cells.error(at, f"expected 3 columns ({', '.join(ROLES)}) in the header")
     elif names:
         used = [i for i in used if names[i] or _any(pc.not_equal(cells.column(i, rows), ""))]
-    positions = choose_columns(str(path), used, names, columns)
+    positions = choose_columns(str(path), used, names, columns, extra)
     # Without a header, a column that most rows leave empty is not counted in `width`.
     limit = width if names or columns is None else int(np.bincount(cells.widths[rows]).argmax())
     _check_widths(cells, rows, width, max(width, limit))
 
-    triple = [cells.column(position, rows) for position in positions]
+    triple = [cells.column(position, rows) for position in positions[:3]]
     _check_labels(cells, rows, triple)
     if at is None and header is None:
         _refuse_likely_header(cells, triple)
     if at is None and columns is None:
         _refuse_likely_relation_last(path, triple)
-    return [pd.Series(pd.arrays.ArrowExtensionArray(column)) for column in triple]
+    table = [pd.Series(pd.arrays.ArrowExtensionArray(column)) for column in triple]
+    if extra:
+        try:
+            table.append(pd.Series(extra.parse(cells.column(positions[3], rows).to_pandas())))
+        except ValueFault as fault:
+            raise cells.error(rows[fault.row], str(fault)) from None
+    return table
 
 
 def _any(flags: pa.Array) -> bool:
@@ -67,11 +78,13 @@ def _used_columns(cells: Cells, rows: np.ndarray, width: int) -> list[int]:
     return used if width > 3 else list(range(width))
 
 
-def _find_header(cells: Cells, columns: Columns | None, header: bool | None) -> int | None:
+def _find_header(
+    cells: Cells, columns: Columns | None, header: bool | None, extra: Extra | None
+) -> int | None:
     """Returns the row that names the columns, if there is one. Rows above it are a title."""
     if header is False:
         return None
-    wanted = [column for column in columns or () if isinstance(column, str)]
+    wanted = [name for name in (*(columns or ()), extra and extra.column) if isinstance(name, str)]
     first_full = None
     for at in range(min(len(cells), _HEADER_WITHIN)):
         row = cells.row(at)

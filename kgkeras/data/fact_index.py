@@ -8,22 +8,17 @@ import pandas as pd
 from kgkeras.data.queries import Queries
 
 
-class FactIndex:
-    """Every distinct fact in both directions, sorted by query and then by answer.
+class AnswerIndex:
+    """Distinct answers to queries, sorted by query and then by answer.
 
     With `asked`, only the answers to those queries are kept, which is quicker.
     """
 
     def __init__(
-        self,
-        triples: np.ndarray,
-        num_entities: int,
-        num_relations: int,
-        asked: Queries | None = None,
+        self, facts: Queries, num_entities: int, num_relations: int, asked: Queries | None = None
     ) -> None:
         self._entities = num_entities
         self._directed = 2 * num_relations
-        facts = Queries.both_ways(triples)
         keys, answers = self._key(facts.anchors, facts.directed), facts.answers
         if asked is not None:
             kept = _may_be_in(keys, self._key(asked.anchors, asked.directed))
@@ -39,6 +34,17 @@ class FactIndex:
         """Returns, for each query, whether its answer makes a known fact."""
         pairs = self._first_pair(queries) + queries.answers
         return self._pairs[np.searchsorted(self._pairs, pairs)] == pairs
+
+    def counts(self, queries: Queries) -> np.ndarray:
+        """Returns each query's number of answers."""
+        starts, stops = self._bounds(queries)
+        return stops - starts
+
+    def draw(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
+        """Returns a random answer to each query, or -1 where it has none."""
+        starts, stops = self._bounds(queries)
+        picks = starts + (rng.random(starts.shape) * (stops - starts)).astype(int)
+        return np.where(stops > starts, self._pairs[picks] % self._entities, -1)
 
     def known_among(self, queries: Queries, candidates: np.ndarray) -> np.ndarray:
         """Marks the known answers among sorted, distinct candidates: (queries, candidates).
@@ -67,6 +73,9 @@ class FactIndex:
         a query such as (?, gender, female) has a great many answers.
         """
         groups, k = negatives.shape
+        if groups == queries.size:
+            each = queries.take(np.arange(groups)[:, None])
+            return self.contains(each._replace(answers=negatives))
         offsets, answered = self._by_answer
         flat = negatives.ravel()
         entries, counts = _spans(offsets[flat], offsets[flat + 1])
@@ -89,10 +98,13 @@ class FactIndex:
     @cached_property
     def _by_answer(self) -> tuple[np.ndarray, np.ndarray]:
         """A CSR map from an entity to the keys of the queries that it answers."""
-        numbers, others = np.divmod(self._pairs[:-1], self._entities)
-        entities, directed = np.divmod(self._queries[numbers], self._directed)
-        offsets = np.searchsorted(entities, np.arange(self._entities + 1))
-        return offsets, self._key(others, directed ^ 1)
+        numbers, answers = np.divmod(self._pairs[:-1], self._entities)
+        offsets = np.append(0, np.bincount(answers, minlength=self._entities).cumsum())
+        return offsets, self._queries[numbers[np.argsort(answers)]]
+
+    def _bounds(self, queries: Queries) -> np.ndarray:
+        first = self._first_pair(queries)
+        return np.searchsorted(self._pairs, [first, first + self._entities])
 
     def _key(self, anchors: np.ndarray, directed: np.ndarray) -> np.ndarray:
         return anchors.astype(np.int64) * self._directed + directed
@@ -102,6 +114,27 @@ class FactIndex:
         keys = self._key(queries.anchors, queries.directed)
         numbers = np.searchsorted(self._queries, keys)
         return np.where(self._queries[numbers] == keys, numbers, -1) * self._entities
+
+
+class FactIndex(AnswerIndex):
+    """Every one of some id triples, in both directions."""
+
+    def __init__(
+        self,
+        triples: np.ndarray,
+        num_entities: int,
+        num_relations: int,
+        asked: Queries | None = None,
+    ) -> None:
+        super().__init__(Queries.both_ways(triples), num_entities, num_relations, asked)
+
+    @cached_property
+    def _by_answer(self) -> tuple[np.ndarray, np.ndarray]:
+        """Needs no sort: the facts that an entity answers are those that it anchors, reversed."""
+        numbers, others = np.divmod(self._pairs[:-1], self._entities)
+        entities, directed = np.divmod(self._queries[numbers], self._directed)
+        offsets = np.searchsorted(entities, np.arange(self._entities + 1))
+        return offsets, self._key(others, directed ^ 1)
 
 
 def _may_be_in(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -1,11 +1,13 @@
 """A set of facts with its labels."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from kgkeras.data.columns import ROLES
 from kgkeras.data.split import split_rows
 from kgkeras.data.vocabulary import Label, Vocabulary
 
@@ -23,6 +25,7 @@ class Graph:
 
     Attributes:
         ids: int32 array (facts, 3) of positions in `entities`, `relations` and `entities`.
+        weights: float32 array with each fact's weight in training, or None.
     """
 
     def __init__(
@@ -32,6 +35,7 @@ class Graph:
         relation_vocabulary: Vocabulary,
         siblings: Sequence[np.ndarray] = (),
         name: str = "the graph",
+        weights: np.ndarray | None = None,
     ) -> None:
         ids.flags.writeable = False
         self.ids = ids
@@ -39,6 +43,7 @@ class Graph:
         self.relation_vocabulary = relation_vocabulary
         self.siblings = tuple(siblings)
         self.name = name
+        self.weights = weights
 
     @property
     def entities(self) -> list[Label]:
@@ -54,7 +59,7 @@ class Graph:
         return len(self.ids)
 
     def __iter__(self) -> Iterator[tuple[Label, Label, Label]]:
-        return self.to_frame().itertuples(index=False, name=None)
+        return self.to_frame()[list(ROLES)].itertuples(index=False, name=None)
 
     def __repr__(self) -> str:
         return (
@@ -63,14 +68,18 @@ class Graph:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """Returns the facts as columns `head`, `relation` and `tail`, in the order read."""
-        return pd.DataFrame(
+        """Returns the facts as columns `head`, `relation` and `tail`, in the order read.
+
+        A graph with weights has a fourth column, `weight`.
+        """
+        frame = pd.DataFrame(
             {
                 "head": self.entity_vocabulary.decode(self.ids[:, 0]),
                 "relation": self.relation_vocabulary.decode(self.ids[:, 1]),
                 "tail": self.entity_vocabulary.decode(self.ids[:, 2]),
             }
         )
+        return frame if self.weights is None else frame.assign(weight=self.weights)
 
     def split(self, valid: float = 0.05, test: float = 0.05, seed: int = 0) -> "Splits":
         """Holds out random facts, keeping every entity and relation in `train`.
@@ -82,20 +91,18 @@ class Graph:
             test: the same for testing.
             seed: chooses the split.
         """
-        return self.as_splits([self.ids[rows] for rows in split_rows(self.ids, valid, test, seed)])
+        parts = split_rows(self.ids, valid, test, seed)
+        return Splits.of([self.take(rows) for rows in parts], self.siblings)
+
+    def take(self, rows: np.ndarray | slice) -> "Graph":
+        """Returns some of the facts, with their weights and no siblings."""
+        part = self.with_ids(self.ids[rows])
+        part.weights = None if self.weights is None else self.weights[rows]
+        return part
 
     def with_ids(self, ids: np.ndarray, siblings: Sequence[np.ndarray] = ()) -> "Graph":
         """Returns other facts over the same labels."""
         return Graph(ids, self.entity_vocabulary, self.relation_vocabulary, siblings, self.name)
-
-    def as_splits(self, parts: list[np.ndarray]) -> "Splits":
-        """Returns three arrays of ids over this graph's labels as graphs that know each other."""
-        return Splits(
-            *(
-                self.with_ids(part, [*parts[:i], *parts[i + 1 :], *self.siblings])
-                for i, part in enumerate(parts)
-            )
-        )
 
 
 class Splits(NamedTuple):
@@ -104,3 +111,11 @@ class Splits(NamedTuple):
     train: Graph
     valid: Graph
     test: Graph
+
+    @classmethod
+    def of(cls, parts: Sequence[Graph], siblings: Sequence[np.ndarray] = ()) -> "Splits":
+        """Returns three graphs over one set of labels as graphs that know each other."""
+        graphs = [copy.copy(part) for part in parts]
+        for graph in graphs:
+            graph.siblings = (*(other.ids for other in graphs if other is not graph), *siblings)
+        return cls(*graphs)

@@ -47,20 +47,21 @@ class Knowledge:
 
         def convert(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             new = np.stack([entities[ids[:, 0]], relations[ids[:, 1]], entities[ids[:, 2]]], 1)
-            return new[(new >= 0).all(axis=1)], np.argwhere(new < 0)
+            return new, (new >= 0).all(axis=1)
 
-        ids, unknown = convert(graph.ids)
-        if len(unknown):
-            row, column = unknown[0]
+        ids, known = convert(graph.ids)
+        if not known.all():
+            row, column = np.argwhere(ids < 0)[0]
             label = (graph.relations if column == 1 else graph.entities)[graph.ids[row, column]]
             example = self.by_column()[column].describe_unknown(label, f" in {graph.name}")
-            count = f"{len(graph) - len(ids):,} of {len(graph):,} facts"
+            count = f"{len(graph) - known.sum():,} of {len(graph):,} facts"
             if not skip_unknown:
                 extent = f" The model lacks a label of {count}." if len(graph) > 1 else ""
                 raise UnknownLabelError(example + extent)
             report(f"Skipped {count} for labels that the model lacks. {example}")
-        siblings = [convert(sibling)[0] for sibling in graph.siblings]
-        return Graph(ids, self.entities, self.relations, siblings, graph.name)
+        siblings = [new[kept] for new, kept in map(convert, graph.siblings)]
+        weights = None if graph.weights is None else graph.weights[known]
+        return Graph(ids[known], self.entities, self.relations, siblings, graph.name, weights)
 
     def shares_ids(self, graph: Graph) -> bool:
         return graph.entity_vocabulary is self.entities and (

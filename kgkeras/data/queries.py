@@ -1,5 +1,6 @@
 """Facts as questions with one slot open."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,10 @@ class Queries(NamedTuple):
         """Every fact asking for its tail, then every fact asking for its head."""
         return cls.of(np.tile(triples, (2, 1)), np.repeat([False, True], len(triples)))
 
+    @classmethod
+    def join(cls, parts: Sequence["Queries"]) -> "Queries":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     @property
     def directed(self) -> np.ndarray:
         """A relation and its direction as one id: 2r forward, 2r + 1 backward."""
@@ -39,6 +44,12 @@ class Queries(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.anchors)
+
+    @property
+    def triples(self) -> np.ndarray:
+        """The facts as id triples."""
+        heads = np.where(self.backward, self.answers, self.anchors)
+        return np.stack([heads, self.relations, self.anchors + self.answers - heads], axis=-1)
 
     def take(self, rows: np.ndarray | slice) -> "Queries":
         return Queries(*(field[rows] for field in self))

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kgkeras.data.columns import ROLES, Columns, check_columns, choose_columns
+from kgkeras.data.columns import ROLES, Columns, Extra, check_columns, choose_columns
 from kgkeras.data.delimited import read_delimited
 from kgkeras.data.graph import Graph
-from kgkeras.data.triples import NO_TRIPLES, difference
+from kgkeras.data.triples import NO_TRIPLES, new_rows, sort_keys
+from kgkeras.data.values import ValueFault, parse_truth, parse_weights
 from kgkeras.data.vocabulary import Vocabulary, distinct_labels
 from kgkeras.errors import report
 
@@ -22,6 +23,7 @@ def read_triples(
     *,
     header: bool | None = None,
     separator: str | None = None,
+    weight: str | int | None = None,
 ) -> Graph:
     """Reads facts into a `Graph`.
 
@@ -41,14 +43,53 @@ def read_triples(
             they are found by name or, in a table of three columns, taken in order.
         header: whether a file has a header. By default this is worked out.
         separator: the character between a file's fields. By default this is worked out.
+        weight: the name or position of a column of numbers, from 0 up, that scale each fact's
+            loss in training. The graph's splits keep them.
     """
-    if isinstance(source, Graph) and columns is None:
+    if isinstance(source, Graph) and columns is None and weight is None:
         return source
-    name = source_name(source)
-    triple = read_columns(source, columns, header, separator)
-    if not len(triple[0]):
-        raise ValueError(f"There are no facts in {name}: it is empty.")
-    return build_graphs([(name, triple)])[0]
+    table = read_columns(source, columns, header, separator, weight_column(weight))
+    return build_graphs([(_name_if_filled(source, table), table)])[0]
+
+
+def read_labelled(
+    source: Any,
+    columns: Columns | None = None,
+    *,
+    header: bool | None = None,
+    separator: str | None = None,
+    label: str | int | None = None,
+) -> tuple[Graph, Graph]:
+    """Reads triples that a fourth column marks as true or false, into a graph of each.
+
+    ```python
+    model.calibrate(*kg.read_labelled("checked.csv"))
+    ```
+
+    The marks are 1, true or yes, and 0, -1, false or no, in any letter case.
+
+    Args:
+        source: as in `read_triples`.
+        columns: as in `read_triples`.
+        header: as in `read_triples`.
+        separator: as in `read_triples`.
+        label: the name or position of the marks' column, if there are more than four.
+    """
+    *triple, truth = read_columns(source, columns, header, separator, Extra(label, parse_truth))
+    name = _name_if_filled(source, triple)
+    marks = truth.to_numpy()
+    true, false = build_graphs([(name, [c[rows] for c in triple]) for rows in (marks, ~marks)])
+    return true, false
+
+
+def weight_column(column: str | int | None) -> Extra | None:
+    return None if column is None else Extra(column, parse_weights)
+
+
+def _name_if_filled(source: Any, table: list[pd.Series]) -> str:
+    if not len(table[0]):
+        raise ValueError(f"There are no facts in {source_name(source)}: it is empty.")
+    return source_name(source)
 
 
 def source_name(source: Any) -> str:
@@ -62,21 +103,22 @@ def read_columns(
     columns: Columns | None = None,
     header: bool | None = None,
     separator: str | None = None,
+    extra: Extra | None = None,
 ) -> list[pd.Series]:
-    """Returns the heads, relations and tails of every row, in order and with repeats."""
+    """Returns the heads, relations, tails and extra values of all rows, in order, with repeats."""
     check_columns(columns)
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         if path.is_dir():
             raise IsADirectoryError(f"{path} is a folder. Read it with kg.datasets.load.")
-        return read_delimited(path, columns, header, separator)
+        return read_delimited(path, columns, header, separator, extra)
 
     frame = _as_frame(source)
     if not len(frame):
-        return [pd.Series([], dtype=object)] * 3
+        return [pd.Series([], dtype=object)] * (4 if extra else 3)
     names = [] if isinstance(frame.columns, pd.RangeIndex) else list(frame.columns)
-    positions = choose_columns("The triples", range(frame.shape[1]), names, columns)
-    triple = [frame.iloc[:, position] for position in positions]
+    positions = choose_columns("The triples", range(frame.shape[1]), names, columns, extra)
+    triple = [frame.iloc[:, position] for position in positions[:3]]
     for role, column in zip(ROLES, triple, strict=True):
         empty = (column.isna() | column.isin([""])).to_numpy()
         if empty.any():
@@ -85,6 +127,12 @@ def read_columns(
                 f"The triples, row {row + 1}: the {role} is empty or missing: "
                 f"{frame.iloc[row].tolist()}."
             )
+    if extra:
+        try:
+            triple.append(pd.Series(extra.parse(frame.iloc[:, positions[3]])))
+        except ValueFault as fault:
+            cells = frame.iloc[fault.row].tolist()
+            raise ValueError(f"The triples, row {fault.row + 1}: {fault}: {cells}.") from None
     return triple
 
 
@@ -118,16 +166,30 @@ def _as_frame(source: Any) -> pd.DataFrame:
 
 
 def build_graphs(tables: Sequence[tuple[str, list[pd.Series]]]) -> list[Graph]:
-    """Returns a graph for each named table of three columns, all over the same labels."""
-    coded = [[distinct_labels(column) for column in triple] for _, triple in tables]
+    """Returns a graph for each named table, all over the same labels. A fourth column weighs."""
+    coded = [[distinct_labels(column) for column in table[:3]] for _, table in tables]
     entities = Vocabulary((x for t in coded for _, labels in t[::2] for x in labels), "entity")
     relations = Vocabulary((x for t in coded for x in t[1][1]), "relation")
     graphs = []
-    for (name, _), triple in zip(tables, coded, strict=True):
+    for (name, table), triple in zip(tables, coded, strict=True):
         columns = zip((entities, relations, entities), triple, strict=True)
         rows = np.stack([known.find(labels)[codes] for known, (codes, labels) in columns], axis=1)
-        ids = difference(rows, NO_TRIPLES)
-        if repeats := len(rows) - len(ids):
+        weights = table[3].to_numpy() if len(table) > 3 else None
+        every_row = Graph(rows, entities, relations, name=name, weights=weights)
+        graphs.append(every_row.take(new_rows(rows, NO_TRIPLES)))
+        if repeats := len(rows) - len(graphs[-1]):
+            _refuse_two_weights(every_row)
             report(f"{repeats:,} rows of {name} repeat an earlier fact. Each fact counts once.")
-        graphs.append(Graph(ids, entities, relations, name=name))
     return graphs
+
+
+def _refuse_two_weights(rows: Graph) -> None:
+    if rows.weights is None:
+        return
+    firsts = pd.Series(rows.weights).groupby(sort_keys(rows.ids)).transform("first").to_numpy()
+    for row in np.flatnonzero(firsts != rows.weights)[:1]:
+        (fact,) = rows.take(np.array([row]))
+        raise ValueError(
+            f"In {rows.name}, the fact {fact} has two weights, {firsts[row]:g} and "
+            f"{rows.weights[row]:g}. Keep one row for it, with their sum if they are counts."
+        )

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kgkeras.data.triples import degrees
+
 _MOST_PROBES = 10_000
 
 
@@ -28,7 +30,7 @@ class Statistics(NamedTuple):
         else:
             probes, needed = pairs[:: -(-len(pairs) // _MOST_PROBES)], 2
         links = np.searchsorted(pairs, probes, "right") - np.searchsorted(pairs, probes)
-        entities = int(np.count_nonzero(np.bincount(training[:, ::2].ravel())))
+        entities = int(np.count_nonzero(degrees(training)))
         return cls(len(training), entities, float(np.mean(links >= needed)))
 
     @property

@@ -27,5 +27,15 @@ def union(*parts: np.ndarray) -> np.ndarray:
 
 def difference(triples: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Returns the distinct triples that are not among `others`, in their own order."""
+    return triples[new_rows(triples, others)]
+
+
+def new_rows(triples: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Returns the positions of that difference in `triples`."""
     rows = np.sort(first_rows(np.concatenate([others, triples]))) - len(others)
-    return triples[rows[rows >= 0]]
+    return rows[rows >= 0]
+
+
+def degrees(triples: np.ndarray, num_entities: int = 0) -> np.ndarray:
+    """Returns how often each entity is a head or a tail."""
+    return np.bincount(triples[:, ::2].ravel(), minlength=num_entities)

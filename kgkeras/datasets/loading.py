@@ -5,11 +5,12 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from kgkeras.data.columns import Columns
+from kgkeras.data.columns import Columns, MissingColumnError
 from kgkeras.data.graph import Splits
-from kgkeras.data.read import build_graphs, read_columns
-from kgkeras.data.triples import NO_TRIPLES, difference
+from kgkeras.data.read import build_graphs, read_columns, weight_column
+from kgkeras.data.triples import NO_TRIPLES, new_rows
 from kgkeras.errors import report
 
 NAMED = {"sample": Path(__file__).parent / "sample"}
@@ -23,6 +24,7 @@ def load(
     *,
     header: bool | None = None,
     separator: str | None = None,
+    weight: str | int | None = None,
 ) -> Splits:
     """Loads `(train, valid, test)` over one set of labels.
 
@@ -41,6 +43,7 @@ def load(
         columns: as in `read_triples`.
         header: as in `read_triples`.
         separator: as in `read_triples`.
+        weight: as in `read_triples`. Only `train` must have that column.
     """
     named = NAMED.get(name_or_folder) if isinstance(name_or_folder, str) else None
     folder = named or Path(name_or_folder).expanduser()
@@ -53,19 +56,24 @@ def load(
     files = {split: path for split in _STEMS if (path := _find(folder, split))}
     if "train" not in files:
         raise FileNotFoundError(f"{folder}: there is no train.tsv, train.csv or train.txt.")
-    tables = [(str(p), read_columns(p, columns, header, separator)) for p in files.values()]
-    graphs = dict(zip(files, build_graphs(tables), strict=True))
 
-    parts = [graphs["train"].ids]
+    def read(split: str) -> list[pd.Series]:
+        try:
+            return read_columns(files[split], columns, header, separator, weight_column(weight))
+        except MissingColumnError:
+            if split == "train":
+                raise
+            return read_columns(files[split], columns, header, separator)
+
+    graphs = dict(zip(files, build_graphs([(str(files[s]), read(s)) for s in files]), strict=True))
+    parts = [graphs["train"]]
     for split in ("valid", "test"):
-        ids = graphs[split].ids if split in graphs else NO_TRIPLES
-        parts.append(difference(ids, np.concatenate(parts)))
-        if shared := len(ids) - len(parts[-1]):
+        graph = graphs.get(split, parts[0].with_ids(NO_TRIPLES))
+        parts.append(graph.take(new_rows(graph.ids, np.concatenate([p.ids for p in parts]))))
+        parts[-1].name = str(files.get(split, f"the {split} split of {folder}"))
+        if shared := len(graph) - len(parts[-1]):
             report(f"{shared:,} facts of {files[split]} are in an earlier split, and count there.")
-    splits = graphs["train"].as_splits(parts)
-    for split, graph in splits._asdict().items():
-        graph.name = str(files.get(split, f"the {split} split of {folder}"))
-    return splits
+    return Splits.of(parts)
 
 
 def _find(folder: Path, split: str) -> Path | None:

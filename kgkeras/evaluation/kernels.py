@@ -47,6 +47,7 @@ class Kernels:
         self._scores = backend.compile_function(self._score_triples, network)
         self._judge = backend.compile_function(self._verdicts, network)
         self._bound = backend.compile_function(self._upper_bounds, network)
+        self._table = backend.compile_function(self._all_scores, network)
         self._finite = backend.compile_function(self._all_finite, network)
 
     def weights_are_finite(self) -> bool:
@@ -64,6 +65,19 @@ class Kernels:
         for call, part in zip(calls, [self._scores(ids[:, call]) for call in calls], strict=True):
             scores[call] = part
         return _finite(scores)
+
+    def score_table(self, queries: Queries, candidates: np.ndarray) -> np.ndarray:
+        """Returns every query's score for every candidate, by the fast kernel alone."""
+        scorer, table = self._network.scorer, np.empty((queries.size, len(candidates)), np.float32)
+        for part in self.parts(queries):
+            whole = scorer.has_kernel and not scorer.by_relation
+            height = len(part) if whole else self.block_height(len(part))
+            for start in range(0, len(part), height):
+                rows = part[start : start + height]
+                block = queries.take(np.resize(rows, height))
+                ids = (x.astype(np.int32) for x in (block.anchors, block.directed, candidates))
+                table[rows] = np.asarray(self._table(*ids))[: len(rows)]
+        return _finite(table)
 
     def vectors(self, ids: np.ndarray, kind: str) -> np.ndarray:
         """Returns the vectors of entities, or of relations read forward."""
@@ -137,6 +151,9 @@ class Kernels:
     ) -> tuple[Tensor, Tensor, Tensor]:
         network = self._network
         return *network.query_vectors(anchors, self._once(directed)), network.entities.lookup(ids)
+
+    def _all_scores(self, anchors: Tensor, directed: Tensor, ids: Tensor) -> Tensor:
+        return self._network.scorer.score_tails(*self._vectors(anchors, directed, ids))
 
     def _verdicts(
         self, anchors: Tensor, directed: Tensor, ids: Tensor, skip: Tensor, *contests: Tensor

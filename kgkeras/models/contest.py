@@ -29,7 +29,7 @@ def winner(
     """
     if len(train) > _MOST_FACTS or len(valid) < _LEAST_VALIDATION_FACTS:
         return {}
-    train, valid = train.with_ids(train.ids), valid.with_ids(valid.ids)  # Without the test facts.
+    train, valid = train.take(slice(None)), valid.take(slice(None))  # Without the test facts.
 
     def trial(scorer: type, **changes: Any) -> tuple[Any, np.ndarray]:
         model = build(train, scorer=scorer(), **{"dim": _TRIAL_DIM, **changes, **given})

@@ -238,12 +238,17 @@ class TrainableModel(backend.Trainer):
         sizes = (self.network.entities.dim, negatives, len(sampler.graph), len(sampler))
         return self.settings.epochs or defaults.epochs_for(self.network.scorer, *sizes)
 
+    def _live_kernels(self) -> Kernels:
+        self.expose_weights()
+        return self._kernels
+
     def _prepare_step(self, sampler: NegativeSampler) -> Feed:
         """Returns the sampler's feed. Makes a new step, unless the compiled one still fits."""
         settings, self_negatives = self.settings, None
         if settings.self_negative or settings.curriculum:
             self_negatives = SelfNegatives(sampler.graph, settings.curriculum)
-        feed = Feed(sampler, self.knowledge, self.network, self_negatives, settings.dropout)
+        parts = self.knowledge, self.network, self_negatives, settings.dropout
+        feed = Feed(sampler, *parts, self._live_kernels)
 
         trainable = [variable.trainable for variable in optimized_variables(self.network)]
         if not any(trainable):

@@ -1,6 +1,8 @@
 """The base class of all samplers."""
 
-from typing import Any
+import copy
+from functools import cached_property
+from typing import Any, Protocol, Self
 
 import keras
 import numpy as np
@@ -8,11 +10,21 @@ import numpy as np
 from kgkeras.data import read_triples
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
-from kgkeras.data.triples import union
+from kgkeras.data.triples import first_rows
 from kgkeras.errors import positive_int, whole_number
 from kgkeras.sampling.order import Order
 
 Batch = dict[str, np.ndarray]
+
+
+class Judge(Protocol):
+    """The model that is being trained, as an adaptive sampler sees it."""
+
+    def scores(self, queries: Queries) -> np.ndarray:
+        """Returns the score of each query's answer."""
+
+    def score_table(self, queries: Queries, candidates: np.ndarray) -> np.ndarray:
+        """Returns every query's score for every candidate."""
 
 
 class NegativeSampler(keras.utils.PyDataset):
@@ -21,26 +33,35 @@ class NegativeSampler(keras.utils.PyDataset):
     A subclass writes `sample`:
 
     ```python
-    class InBatch(kg.sampling.NegativeSampler):
+    class Newest(kg.sampling.NegativeSampler):
         def sample(self, queries, rng):
-            return rng.choice(queries.answers, self.negatives)
+            return rng.integers(self.num_entities // 2, self.num_entities, self.negatives)
 
-    model.fit(InBatch(train, negatives=64), epochs=10)
+    model.fit(Newest(train, negatives=64), epochs=10)
     ```
 
     An epoch shows each fact once. A coin decides whether it asks for the head or the tail,
     and the next epoch asks for the other. A negative that makes a fact of `graph` is masked.
-    A batch depends on the seed, the epoch and its index alone.
+    A batch depends on the seed, the epoch and its index alone, unless the sampler is adaptive.
 
     Args:
         graph: the training facts.
-        negatives: the number of negatives for each fact.
+        negatives: the number of negatives in a batch or, if they are not shared, for each fact.
         batch_size: the number of facts in a batch, if the graph has that many.
         seed: chooses the order and the negatives.
         mask_known: turn it off to let a query's other true answers compete, as in a softmax
             over all entities. The fact's own answer is masked either way.
+        shared: whether a batch shares its negatives. Otherwise each fact draws its own, which
+            is only fast with a few.
         **kwargs: the arguments of `keras.utils.PyDataset`. `fit` runs `workers` as threads.
+
+    Attributes:
+        adaptive: set it in a subclass whose `sample` reads `judge`.
+        judge: scores queries with the model's current weights. It is None outside training.
     """
+
+    adaptive = False
+    judge: Judge | None = None
 
     def __init__(
         self,
@@ -49,22 +70,23 @@ class NegativeSampler(keras.utils.PyDataset):
         batch_size: int = 1024,
         seed: int = 0,
         mask_known: bool = True,
+        shared: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.graph = read_triples(graph)
         if not len(self.graph):
             raise ValueError(f"There are no facts to train on: {self.graph.name} is empty.")
+        if self.graph.weights is not None and not self.graph.weights.any():
+            raise ValueError(
+                f"There is nothing to train on: every weight in {self.graph.name} is 0."
+            )
         self.num_entities = len(self.graph.entity_vocabulary)
         self.negatives = positive_int("negatives", negatives)
         self.batch_size = min(positive_int("batch_size", batch_size), len(self.graph))
         self.seed = whole_number("seed", seed)
+        self.mask_known, self.shared = mask_known, shared
         self.epoch = 0
-        self._facts = union(self.graph.ids)
-        self._known = None
-        if mask_known:
-            self._known = FactIndex(self._facts, self.num_entities, len(self.graph.relations))
-        self._order = self.order_in_runs(1)
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         """Returns the ids of the negatives, as positions in `graph.entities`.
@@ -80,6 +102,10 @@ class NegativeSampler(keras.utils.PyDataset):
         """
         raise NotImplementedError(f"{type(self).__name__} must define `sample`.")
 
+    def allowed(self, queries: Queries, negatives: np.ndarray) -> np.ndarray | bool:
+        """Optional: which of (groups, k) negatives each fact may use, shaped (batch, k)."""
+        return True
+
     def expected_counts(self, negatives: np.ndarray) -> np.ndarray:
         """Optional: how often each of some ids is drawn for one fact, on average.
 
@@ -87,29 +113,78 @@ class NegativeSampler(keras.utils.PyDataset):
         """
         return np.ones(negatives.shape)
 
+    def head_chances(self) -> np.ndarray | None:
+        """Optional: for each relation, the chance that a fact asks for its head."""
+        return None
+
+    def shape(self, queries: Queries) -> tuple[int, ...]:
+        """The shape of the negatives that `negatives` and `shared` call for."""
+        return (self.negatives,) if self.shared else (queries.size, self.negatives)
+
+    def askers(self, queries: Queries, rng: np.random.Generator) -> Queries:
+        """Returns, in that shape, the facts for which to draw one negative each."""
+        if self.shared:
+            return queries.take(np.resize(rng.permutation(queries.size), self.negatives))
+        return queries.take(np.repeat(np.arange(queries.size)[:, None], self.negatives, axis=1))
+
+    @cached_property
+    def facts(self) -> FactIndex:
+        """The training facts, for looking up."""
+        return FactIndex(self.graph.ids, self.num_entities, len(self.graph.relation_vocabulary))
+
+    def consult(self, judge: Judge | None) -> None:
+        self.judge = judge
+
+    def resized(self, negatives: int, shared: bool) -> Self:
+        """Returns a twin that draws in another shape, and shares what this one has learnt."""
+        twin = copy.copy(self)
+        twin.negatives, twin.shared = negatives, shared
+        return twin
+
+    def draw(self, queries: Queries, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Returns (groups, k) negatives, and a (batch, k) mask of those that are no negative."""
+        negatives = self._checked(np.asarray(self.sample(queries, rng)), queries.size)
+        if self.mask_known:
+            masked = self.facts.known_negatives(queries, negatives)
+        else:
+            same = queries.answers.reshape(len(negatives), -1, 1) == negatives[:, None]
+            masked = same.reshape(queries.size, -1)
+        allowed = self.allowed(queries, negatives)
+        return negatives, masked if allowed is True else masked | np.logical_not(allowed)
+
+    def corrupt(self, queries: Queries, count: int, rng: np.random.Generator) -> Queries:
+        """Returns each query with up to `count` false answers of its own."""
+        twin = self.resized(count, shared=False)
+        twin.facts, twin.mask_known = self.facts, True
+        negatives, masked = twin.draw(queries, rng)
+        rows, columns = np.nonzero(~masked)
+        answers = negatives[rows * len(negatives) // queries.size, columns]
+        return queries.take(rows)._replace(answers=answers).take(answers != queries.answers[rows])
+
     def order_in_runs(self, run: int) -> Order:
         """Returns a way to deal the facts, in runs of one relation."""
-        return Order(self._facts, self.batch_size, self.seed, run)
+        facts = self.graph.take(first_rows(self.graph.ids))  # So the rows' order has no effect.
+        return Order(facts, self.batch_size, self.seed, run, self.head_chances())
+
+    @cached_property
+    def order(self) -> Order:
+        return self.order_in_runs(1)
 
     def batch(self, epoch: int, index: int, order: Order | None = None) -> Batch:
         """Returns one batch as arrays.
 
         `anchors`, `relations`, `backward` and `answers` are as in `Queries`. `negatives` is
         (groups, negatives). `known` is (batch, negatives), true where a negative is no
-        negative. `weights` is 0 for the repeats that fill up the last batch, else 1.
+        negative. `real` is false for the repeats that fill up a batch. `weights` is 0 for
+        those, and otherwise the fact's weight, or 1.
         """
-        queries, weights = (self._order if order is None else order).batch(epoch, index)
-        rng = np.random.default_rng([self.seed, 2, epoch, index])
-        negatives = self._checked(np.asarray(self.sample(queries, rng)), queries.size)
-        if self._known:
-            known = self._known.known_negatives(queries, negatives)
-        else:
-            same = queries.answers.reshape(len(negatives), -1, 1) == negatives[:, None]
-            known = same.reshape(queries.size, -1)
-        return {**queries._asdict(), "negatives": negatives, "known": known, "weights": weights}
+        queries, weights, real = (self.order if order is None else order).batch(epoch, index)
+        negatives, known = self.draw(queries, np.random.default_rng([self.seed, 2, epoch, index]))
+        drawn = {"negatives": negatives, "known": known, "weights": weights, "real": real}
+        return {**queries._asdict(), **drawn}
 
     def __len__(self) -> int:
-        return len(self._order)
+        return len(self.order)
 
     def __getitem__(self, index: int) -> Batch:
         return self.batch(self.epoch, index)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from kgkeras.data.queries import Queries
+from kgkeras.data.triples import degrees
 from kgkeras.errors import non_negative
 from kgkeras.sampling.base import NegativeSampler
 
@@ -39,14 +40,15 @@ class DegreeSampler(NegativeSampler):
     ) -> None:
         super().__init__(graph, negatives, batch_size, seed, **kwargs)
         self.power = non_negative("power", power)
-        degrees = np.bincount(self.graph.ids[:, ::2].ravel(), minlength=self.num_entities) + 1
-        weights = (degrees / degrees.max()) ** self.power
-        self._expected = weights * (self.negatives / weights.sum())
-        self._ends = self._expected.cumsum()[:-1]
+        counts = degrees(self.graph.ids, self.num_entities) + 1
+        weights = (counts / counts.max()) ** self.power
+        self._shares = weights / weights.sum()
+        self._ends = self._shares.cumsum()[:-1]
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         # One draw from each of equal slices of the distribution, which keeps repeats rare.
-        return np.searchsorted(self._ends, np.arange(self.negatives) + rng.random(self.negatives))
+        places = np.arange(self.negatives) + rng.random(self.shape(queries))
+        return np.searchsorted(self._ends, places / self.negatives)
 
     def expected_counts(self, negatives: np.ndarray) -> np.ndarray:
-        return self._expected[negatives]
+        return self.negatives * self._shares[negatives]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kgkeras.data import Graph
 from kgkeras.data.queries import Queries
 from kgkeras.data.runs import count_runs, into_runs
 
@@ -10,14 +11,23 @@ class Order:
     """Deals each fact once an epoch, in a direction that the next epoch reverses.
 
     Args:
-        facts: id triples.
+        graph: the facts, with their weights if they have any.
         batch_size: rounded up to whole runs.
         seed: chooses the order.
         run: a batch is made of runs of this many facts with one relation and one direction.
+        head_chances: for each relation, how often the head is asked for, if not every other time.
     """
 
-    def __init__(self, facts: np.ndarray, batch_size: int, seed: int, run: int = 1) -> None:
-        self._facts, self._seed = facts, seed
+    def __init__(
+        self,
+        graph: Graph,
+        batch_size: int,
+        seed: int,
+        run: int = 1,
+        head_chances: np.ndarray | None = None,
+    ) -> None:
+        self._facts = facts = graph.ids
+        self._weights, self._seed, self._head_chances = graph.weights, seed, head_chances
         self.run = run
         self._runs = len(facts) if run == 1 else count_runs(facts[:, 1], run)
         self._runs_per_batch = -(-batch_size // run)
@@ -27,8 +37,8 @@ class Order:
     def __len__(self) -> int:
         return -(-self._runs // self._runs_per_batch)
 
-    def batch(self, epoch: int, index: int) -> tuple[Queries, np.ndarray]:
-        """Returns the facts, and their weights: 0 for a repeat that fills a gap, else 1."""
+    def batch(self, epoch: int, index: int) -> tuple[Queries, np.ndarray, np.ndarray]:
+        """Returns the facts, their weights, and which are real and not repeats that fill a gap."""
         if not 0 <= index < len(self):
             raise IndexError(f"The sampler has {len(self)} batches. Received: index={index}")
         codes = self._epoch(epoch)[index * self.batch_size : (index + 1) * self.batch_size]
@@ -37,7 +47,8 @@ class Order:
         real &= codes >= 0
         codes = np.where(codes < 0, ~codes, codes)
         queries = Queries.of(self._facts.take(codes >> 1, axis=0), (codes & 1).astype(bool))
-        return queries, real.astype(np.float32)
+        weights = real if self._weights is None else real * self._weights[codes >> 1]
+        return queries, weights.astype(np.float32), real
 
     def _epoch(self, epoch: int) -> np.ndarray:
         """The epoch's facts in order, as 2 * row + backward, with all bits flipped in a gap."""
@@ -45,13 +56,17 @@ class Order:
         if codes is None:
             both = np.random.default_rng([self._seed, 0, epoch // 2])
             backward = both.integers(0, 2, self._runs, np.int8) ^ (epoch % 2)
-            if self.run == 1:
-                codes = 2 * np.arange(self._runs) + backward
-            else:
+            rows, real = np.arange(self._runs)[:, None], np.array(True)
+            if self.run > 1:
                 shuffled = both.permutation(len(self._facts))
                 places, real = into_runs(self._facts[shuffled, 1], self.run)
-                codes = 2 * shuffled[places] + backward[:, None]
-                codes = np.where(real, codes, ~codes)
-            codes = np.random.default_rng([self._seed, 1, epoch]).permutation(codes).ravel()
+                rows = shuffled[places]
+            if self._head_chances is not None:
+                draws = (both.random(self._runs) + backward) / 2
+                backward = draws < self._head_chances[self._facts[rows[:, 0], 1]]
+            codes = 2 * rows + backward[:, None]
+            codes = np.where(real, codes, ~codes)
+            codes = codes[np.random.default_rng([self._seed, 1, epoch]).permutation(self._runs)]
+            codes = codes.ravel()
             self._epochs = {epoch: codes}
         return codes

@@ -36,12 +36,11 @@ class UniformSampler(NegativeSampler):
         shared: bool = True,
         **kwargs: Any,
     ) -> None:
-        super().__init__(graph, negatives, batch_size, seed, **kwargs)
-        self.shared = shared
+        super().__init__(graph, negatives, batch_size, seed, shared=shared, **kwargs)
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         if not self.shared:
-            return rng.integers(self.num_entities, size=(queries.size, self.negatives))
+            return rng.integers(self.num_entities, size=self.shape(queries))
         if self.negatives >= self.num_entities:
             return np.arange(self.num_entities)
         return rng.choice(self.num_entities, self.negatives, replace=False, shuffle=False)

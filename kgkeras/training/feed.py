@@ -1,8 +1,9 @@
 """A sampler's batches, made ready for the step."""
 
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from kgkeras.data.queries import Queries
 from kgkeras.data.runs import count_runs
 from kgkeras.layers import ScoringLayer
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.sampling.base import Batch, NegativeSampler
+from kgkeras.sampling.base import Batch, Judge, NegativeSampler
 from kgkeras.sampling.order import Order
 from kgkeras.training.self_negatives import SelfNegatives
 
@@ -36,18 +37,23 @@ class Feed:
         network: TripleScorer,
         self_negatives: SelfNegatives | None,
         dropout: float,
+        judge: Callable[[], Judge],
     ) -> None:
         self._dropout = dropout
         self._sampler = sampler
         self._network = network
         shared = knowledge.shares_ids(sampler.graph)
         self._id_maps = None if shared else knowledge.id_maps(sampler.graph)
+        self._judge = judge
         self._self_negatives = self_negatives
         self.order = order_for(sampler, network.scorer)
         self.negatives_shape = sampler.batch(0, 0, self.order)["negatives"].shape
 
     def run(self, first_step: int, progress: np.ndarray) -> Generator[Batch, None, None]:
         """Yields one batch per item of `progress`. The next is made while this one trains."""
+        if self._sampler.adaptive:
+            yield from self._run_in_turn(first_step, progress)
+            return
         workers = max(self._sampler.workers, 1)
         pending: deque[Future[Batch]] = deque()
         with ThreadPoolExecutor(workers) as pool:
@@ -57,6 +63,17 @@ class Feed:
                     yield pending.popleft().result()
             for future in pending:
                 yield future.result()
+
+    def _run_in_turn(self, first_step: int, progress: np.ndarray) -> Iterator[Batch]:
+        """Makes each batch after the step before it, so that it sees the newest weights."""
+        for step, share in enumerate(progress, first_step):
+            judge = self._judge()
+            self._sampler.consult(_Translated(judge, *self._id_maps) if self._id_maps else judge)
+            try:
+                batch = self.batch(step, share)
+            finally:
+                self._sampler.consult(None)
+            yield batch
 
     def batch(self, step: int = 0, progress: float = 0.0) -> Batch:
         batch = self._sampler.batch(*divmod(step, len(self.order)), self.order)
@@ -85,6 +102,7 @@ class Feed:
                 self._sampler.expected_counts(batch["negatives"]), dtype="float32"
             ),
             "weights": batch["weights"],
+            "filled": np.array(batch["real"].mean(), np.float32),
             "progress": np.array(progress, np.float32),
         }
         if self._self_negatives:
@@ -97,10 +115,28 @@ class Feed:
         return backend.to_device(arrays)
 
 
+class _Translated(NamedTuple):
+    """A judge for a sampler whose graph numbers its labels in another way than the model."""
+
+    judge: Judge
+    entities: np.ndarray
+    relations: np.ndarray
+
+    def scores(self, queries: Queries) -> np.ndarray:
+        return self.judge.scores(self._queries(queries))
+
+    def score_table(self, queries: Queries, candidates: np.ndarray) -> np.ndarray:
+        return self.judge.score_table(self._queries(queries), self.entities[candidates])
+
+    def _queries(self, queries: Queries) -> Queries:
+        anchors, answers = self.entities[queries.anchors], self.entities[queries.answers]
+        return Queries(anchors, self.relations[queries.relations], queries.backward, answers)
+
+
 def order_for(sampler: NegativeSampler, scorer: ScoringLayer) -> Order:
     """Deals a sampler's facts in the longest runs that suit the scorer and leave few gaps."""
     if not scorer.by_relation:
-        return sampler.order_in_runs(1)
+        return sampler.order
     size, relations = sampler.batch_size, sampler.graph.ids[:, 1]
     lengths = [n for n in range(_LONGEST_RUN, 0, -1) if n * n <= 4 * size]
     if (groups := len(sampler.batch(0, 0)["negatives"])) == 1:

@@ -3,7 +3,6 @@
 import functools
 
 import keras
-from keras import ops
 
 from kgkeras.backend import Tensor
 from kgkeras.layers.triple_scorer import TripleScorer
@@ -39,5 +38,4 @@ class Step:
             [batch["entity_rows"], batch["relation_rows"]],
             self._objective.network.scorer.variables,
         )
-        filled = ops.mean(batch["weights"])
-        tracker.update_state(loss / filled, sample_weight=filled)
+        tracker.update_state(loss / batch["filled"], sample_weight=batch["filled"])

@@ -102,7 +102,7 @@ def test_a_planned_run_keeps_its_best_epoch_and_the_test_split_has_no_say(splits
     rivals = splits.valid.ids * [1, 1, 0]
     runs = []
     for test in (splits.test.ids, rivals.astype(np.int32)):
-        train, valid, _ = splits.train.as_splits([splits.train.ids, splits.valid.ids, test])
+        train, valid, _ = kg.Splits.of([splits.train, splits.valid, splits.test.with_ids(test)])
         model = kg.models.LinkPredictor(train, dim=8, epochs=20)
         model.compile(keras.optimizers.Adam(2.0))  # Too fast, so that the last epoch is not best.
         kept = []

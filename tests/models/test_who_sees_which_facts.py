@@ -12,7 +12,7 @@ def test_the_test_split_changes_no_weight(graph, splits, recipe):
     other = np.concatenate([train[train[:, 1] == 0][:, ::-1], [(i, 1, i) for i in range(40)]])
     models = []
     for held_out in (test, other.astype(np.int32)):
-        parts = graph.as_splits([train, valid, held_out])
+        parts = kg.Splits.of([graph.with_ids(ids) for ids in (train, valid, held_out)])
         models.append(getattr(kg.models, recipe)(parts.train, dim=8))
         models[-1].fit(parts.train, validation_data=parts.valid, epochs=3, verbose=0)
     assert same_weights(*models)

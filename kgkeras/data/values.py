@@ -1,0 +1,45 @@
+"""A fourth column: each fact's weight, or whether it is true."""
+
+import numpy as np
+import pandas as pd
+
+_TRUTH = {
+    **dict.fromkeys("1 +1 1.0 1,0 true t yes y positive pos".split(), 1),
+    **dict.fromkeys("0 -1 0.0 0,0 -1.0 -1,0 false f no n negative neg".split(), 0),
+}
+_GREATEST_WEIGHT = 1e12
+
+
+class ValueFault(Exception):
+    """A cell that cannot be read. The reader that catches it knows the place."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+def parse_weights(column: pd.Series) -> np.ndarray:
+    """Reads numbers, with a decimal point or a decimal comma, and percentages."""
+    if not pd.api.types.is_numeric_dtype(column):
+        texts = column.astype(str).str.strip()
+        commas = texts.str.contains(",", regex=False)
+        grouped = texts.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
+        if commas.any() and (grouped.equals(commas) or texts.str.contains(".", regex=False).any()):
+            _refuse(commas, "the comma in the weight could mark decimals or thousands")
+        numbers = texts.str.removesuffix("%").str.strip().str.replace(",", ".")
+        column = pd.to_numeric(numbers, errors="coerce") / np.where(texts.str.endswith("%"), 100, 1)
+    weights = column.to_numpy(float, na_value=np.nan)
+    fits = (weights >= 0) & (weights <= _GREATEST_WEIGHT)
+    _refuse(~fits, f"the weight must be a number from 0 to {_GREATEST_WEIGHT:g}")
+    return weights.astype(np.float32)
+
+
+def parse_truth(column: pd.Series) -> np.ndarray:
+    truth = column.astype(str).str.strip().str.lower().map(_TRUTH)
+    _refuse(truth.isna(), "the label must be 1, 0, -1, true, false, yes or no")
+    return truth.to_numpy(bool)
+
+
+def _refuse(wrong: np.ndarray, cause: str) -> None:
+    if wrong.any():
+        raise ValueFault(int(wrong.argmax()), cause)

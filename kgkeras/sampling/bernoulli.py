@@ -1,0 +1,25 @@
+"""The side to replace, chosen by the relation (Wang et al., 2014)."""
+
+import numpy as np
+
+from kgkeras.data.queries import Queries
+from kgkeras.sampling.uniform import UniformSampler
+
+
+class BernoulliSampler(UniformSampler):
+    """Draws uniformly, and more often replaces the side that has fewer true answers.
+
+    ```python
+    model.fit(kg.sampling.BernoulliSampler(train), epochs=20)
+    ```
+
+    The head is replaced with the chance tph / (tph + hpt), where tph is the relation's mean
+    number of tails per head, and hpt that of heads per tail. The arguments are those of
+    `UniformSampler`.
+    """
+
+    def head_chances(self) -> np.ndarray:
+        facts, slots = Queries.both_ways(self.graph.ids), 2 * len(self.graph.relation_vocabulary)
+        pairs = np.unique(facts.anchors.astype(np.int64) * slots + facts.directed)
+        heads, tails = np.bincount(pairs % slots, minlength=slots).reshape(-1, 2).T
+        return tails / np.maximum(heads + tails, 1)  # The number of facts cancels out.

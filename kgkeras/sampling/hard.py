@@ -1,0 +1,71 @@
+"""The negatives that the model likes best."""
+
+from typing import Any
+
+import numpy as np
+
+from kgkeras.data.queries import Queries
+from kgkeras.errors import positive_int
+from kgkeras.sampling.base import Judge, NegativeSampler
+
+
+class HardNegativeSampler(NegativeSampler):
+    """Mines negatives from the model, with the weights that it has at each step.
+
+    ```python
+    model.fit(kg.sampling.HardNegativeSampler(train, pool=64), epochs=20)
+    ```
+
+    Facts of the batch each score a pool of random entities, and put forward the best that
+    makes no training fact. The batch shares them.
+
+    Args:
+        graph: the training facts.
+        negatives: the number of negatives that a batch shares.
+        batch_size: the number of facts in a batch.
+        seed: chooses the order and the pools.
+        pool: a negative is the best of this many entities. A larger pool finds harder ones,
+            and more that are in truth missing facts.
+        **kwargs: the other arguments of `NegativeSampler`.
+    """
+
+    adaptive = True
+
+    def __init__(
+        self,
+        graph: Any,
+        negatives: int = 256,
+        batch_size: int = 1024,
+        seed: int = 0,
+        pool: int = 16,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(graph, negatives, batch_size, seed, **kwargs)
+        self.pool = positive_int("pool", pool)
+
+    def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
+        if self.judge is None:
+            return rng.integers(self.num_entities, size=self.shape(queries))
+        askers = self.askers(queries, rng) if self.shared else queries
+        # Askers take turns at several pools, or they would all put forward the same few.
+        pools = -(-self.negatives // self.pool) if self.shared else self.negatives
+        candidates = rng.integers(self.num_entities, size=(pools, self.pool))
+        known = self.facts.known_negatives(askers, candidates.reshape(1, -1))
+        places = self.choose(
+            self.judge, askers, candidates, known.reshape(-1, pools, self.pool), rng
+        )
+        chosen = candidates[np.arange(pools), places]
+        rows = np.arange(askers.size)
+        return chosen[rows, rows % pools] if self.shared else chosen
+
+    def choose(
+        self,
+        judge: Judge,
+        askers: Queries,
+        candidates: np.ndarray,
+        known: np.ndarray,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Returns each asker's choice from each row of `candidates`, shaped (askers, pools)."""
+        scores = judge.score_table(askers, candidates.ravel()).reshape(known.shape)
+        return np.where(known, -np.inf, scores).argmax(axis=-1)
