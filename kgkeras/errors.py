@@ -13,6 +13,10 @@ class NotFiniteError(ValueError):
     """A loss, weight or score is NaN or infinite."""
 
 
+class NotCalibratedError(ValueError):
+    """Probabilities were asked of a model that has no calibration for its current weights."""
+
+
 class DataWarning(UserWarning):
     """Something about the facts that the user should know, such as repeated rows."""
 
@@ -36,4 +40,10 @@ def non_negative(name: str, value: float) -> float:
     """Returns the argument `name` as a float, or says what is wrong with it."""
     if not 0 <= value < math.inf:
         raise ValueError(f"`{name}` must be a number of 0 or more. Received: {value!r}")
+    return float(value)
+
+
+def proportion(name: str, value: float) -> float:
+    if not 0 <= value <= 1:
+        raise ValueError(f"`{name}` must be a number from 0 to 1. Received: {value!r}")
     return float(value)

@@ -68,6 +68,15 @@ class Knowledge:
             graph.relation_vocabulary is self.relations
         )
 
+    def require_same_labels(self, graph: Graph) -> None:
+        """Refuses the graph of a sampler that would number the labels in another way."""
+        theirs = graph.entity_vocabulary, graph.relation_vocabulary
+        if (self.entities, self.relations) != theirs:
+            raise ValueError(
+                "The sampler's graph must have just the model's entities and relations. Make it "
+                "from the graph that the model was built on."
+            )
+
     def id_maps(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """Returns the model's id for each of a graph's entities and relations, or -1."""
         return self.entities.find(graph.entities), self.relations.find(graph.relations)

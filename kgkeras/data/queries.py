@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kgkeras.data.runs import positions_by_key
+
 
 class Queries(NamedTuple):
     """Facts read in one direction each. Every field is an array with one item per fact.
@@ -50,6 +52,10 @@ class Queries(NamedTuple):
         """The facts as id triples."""
         heads = np.where(self.backward, self.answers, self.anchors)
         return np.stack([heads, self.relations, self.anchors + self.answers - heads], axis=-1)
+
+    def by_relation(self) -> list[np.ndarray]:
+        """Returns the positions of the queries of each relation and direction that occurs."""
+        return positions_by_key(self.directed)
 
     def take(self, rows: np.ndarray | slice) -> "Queries":
         return Queries(*(field[rows] for field in self))

@@ -22,3 +22,9 @@ def into_runs(keys: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
 
 def count_runs(keys: np.ndarray, length: int) -> int:
     return int((-(-np.bincount(keys) // length)).sum())
+
+
+def positions_by_key(keys: np.ndarray) -> list[np.ndarray]:
+    """Returns the positions of each key that occurs. Keys are whole numbers."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order], prepend=-1)))[1:]

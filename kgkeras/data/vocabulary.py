@@ -61,6 +61,9 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._texts)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Vocabulary) and (self is other or self._texts == other._texts)
+
     @cached_property
     def labels(self) -> list[Label]:
         return list(self._labels)

@@ -5,18 +5,14 @@ only sort out the candidates that are clearly better or worse, allowing for thei
 The close calls go to `scores`, so ranks and answers agree with `predict` exactly.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
 import numpy as np
 from keras import ops
 
 from kgkeras import backend
 from kgkeras.backend import Tensor
-from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
 from kgkeras.data.runs import into_runs
-from kgkeras.errors import NotFiniteError
+from kgkeras.evaluation.scoring import Contests, Scoring, finite
 from kgkeras.layers.triple_scorer import TripleScorer
 
 # Sizes come from short lists, since XLA compiles again for every new shape.
@@ -24,22 +20,12 @@ _TRIPLES_AT_ONCE = 1024
 _BLOCK_HEIGHTS = (1, 32, 512)
 _RUN, _RUNS_AT_ONCE = 16, 32
 _ONE_RELATION_HEIGHTS = (32, 256)
+_TABLE_HEIGHTS = (32, 128, 256, 512, 1024)
 _TILE_SCORES = 1 << 20
-_WIDTH_STEP = 128
 _WIDEST_TILE = 1 << 15
 
-NOT_FINITE = "The model has weights or scores that are NaN or infinite: its training diverged."
 
-
-class Contests(NamedTuple):
-    """True answers to rank: each one's row in a block of queries, its id and its score."""
-
-    queries: np.ndarray
-    answers: np.ndarray
-    scores: np.ndarray
-
-
-class Kernels:
+class Kernels(Scoring):
     """Compiled scoring for one network, in pieces of bounded size."""
 
     def __init__(self, network: TripleScorer) -> None:
@@ -54,7 +40,6 @@ class Kernels:
         return bool(self._finite())
 
     def scores(self, queries: Queries) -> np.ndarray:
-        """Returns the score of each query's answer."""
         ids = np.stack([queries.anchors, queries.directed, queries.answers]).astype(np.int32)
         rows, at_once = np.arange(queries.size), _TRIPLES_AT_ONCE
         if self._network.scorer.by_relation:
@@ -64,64 +49,48 @@ class Kernels:
         scores = np.empty(queries.size, np.float32)
         for call, part in zip(calls, [self._scores(ids[:, call]) for call in calls], strict=True):
             scores[call] = part
-        return _finite(scores)
+        return finite(scores)
 
     def score_table(self, queries: Queries, candidates: np.ndarray) -> np.ndarray:
-        """Returns every query's score for every candidate, by the fast kernel alone."""
+        """By the fast kernel alone."""
         scorer, table = self._network.scorer, np.empty((queries.size, len(candidates)), np.float32)
         for part in self.parts(queries):
-            whole = scorer.has_kernel and not scorer.by_relation
-            height = len(part) if whole else self.block_height(len(part))
+            height = self.block_height(len(part))
+            if scorer.has_kernel and not scorer.by_relation:
+                height = next((h for h in _TABLE_HEIGHTS if h >= len(part)), _TABLE_HEIGHTS[-1])
             for start in range(0, len(part), height):
                 rows = part[start : start + height]
                 block = queries.take(np.resize(rows, height))
                 ids = (x.astype(np.int32) for x in (block.anchors, block.directed, candidates))
                 table[rows] = np.asarray(self._table(*ids))[: len(rows)]
-        return _finite(table)
+        return finite(table)
 
     def vectors(self, ids: np.ndarray, kind: str) -> np.ndarray:
         """Returns the vectors of entities, or of relations read forward."""
         network = self._network
         if kind == "entity":
-            return _finite(np.array(network.entities.lookup(ids)))
-        return _finite(np.array(network.relations.lookup(network.relation_rows(2 * ids))))
+            return finite(np.array(network.entities.lookup(ids)))
+        return finite(np.array(network.relations.lookup(network.relation_rows(2 * ids))))
 
     def parts(self, queries: Queries) -> list[np.ndarray]:
-        """Sorts the queries' positions into lists whose queries may share a block."""
-        if not self._network.scorer.by_relation:
-            return [np.arange(queries.size)]
-        order = np.argsort(queries.directed, kind="stable")
-        return np.split(order, np.flatnonzero(np.diff(queries.directed[order])) + 1)
+        return (
+            queries.by_relation() if self._network.scorer.by_relation else [np.arange(queries.size)]
+        )
 
     def block_height(self, queries: int) -> int:
-        """Returns how many queries to score at once."""
         scorer = self._network.scorer
         heights = _ONE_RELATION_HEIGHTS if scorer.by_relation else _BLOCK_HEIGHTS
         heights = heights if scorer.has_kernel else _BLOCK_HEIGHTS[:2]
         return next((height for height in heights if queries <= 4 * height), heights[-1])
 
-    def tiles(
-        self, block: Queries, candidates: np.ndarray, known: FactIndex | None
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yields sorted candidates in tiles of one width: the ids, and which pairs to skip."""
+    def widest_tile(self, height: int) -> int:
         per_score = 1 if self._network.scorer.has_kernel else -(-self._network.entities.dim // 16)
-        widest = min(max(_TILE_SCORES // (block.size * per_score), 1), _WIDEST_TILE)
-        count = -(-len(candidates) // widest)
-        width = -(-len(candidates) // (count * _WIDTH_STEP)) * _WIDTH_STEP
-        for start in range(0, len(candidates), width):
-            ids = candidates[start : start + width]
-            skip = np.ones((block.size, width), bool)
-            skip[:, : len(ids)] = known.known_among(block, ids) if known else False
-            yield np.resize(ids, width), skip
+        return min(max(_TILE_SCORES // (height * per_score), 1), _WIDEST_TILE)
 
     def count_better(
         self, block: Queries, contests: Contests, ids: np.ndarray, skip: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Counts the candidates that clearly beat each answer, and lists the close calls.
-
-        Returns:
-            The counts, then the contest and the candidate of each close call.
-        """
+        """Leaves the close calls undecided."""
         counts, verdicts = self._judge(block.anchors, block.directed, ids, skip, *contests)
         counts = np.array(counts)
         rows = np.flatnonzero(np.isinf(counts))
@@ -134,7 +103,6 @@ class Kernels:
         return counts, rows[rival], ids[columns[rival]]
 
     def upper_bounds(self, block: Queries, ids: np.ndarray, skip: np.ndarray) -> np.ndarray:
-        """Returns (queries, candidates) numbers that no score exceeds; -inf where skipped."""
         return np.asarray(self._bound(block.anchors, block.directed, ids, skip))
 
     def _score_triples(self, ids: Tensor) -> Tensor:
@@ -179,9 +147,3 @@ class Kernels:
 
     def _all_finite(self) -> Tensor:
         return ops.all(ops.stack([ops.all(ops.isfinite(w)) for w in self._network.weights]))
-
-
-def _finite(values: np.ndarray) -> np.ndarray:
-    if not np.isfinite(values).all():
-        raise NotFiniteError(NOT_FINITE)
-    return values

@@ -15,6 +15,7 @@ from kgkeras.data.vocabulary import Vocabulary
 from kgkeras.errors import positive_int, report
 from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.ranking import rank_triples, summarize
+from kgkeras.evaluation.scoring import Scoring
 from kgkeras.evaluation.search import best_entities, best_relations
 
 
@@ -45,12 +46,12 @@ class RankingTask:
                 "training facts too, which flatters the metrics."
             )
 
-    def ranks(self, kernels: Kernels, progress: Callable[[int], None] | None = None) -> np.ndarray:
+    def ranks(self, kernels: Scoring, progress: Callable[[int], None] | None = None) -> np.ndarray:
         """Returns the tail ranks and the head ranks, shaped (2, facts)."""
         return rank_triples(kernels, self.graph.ids, self._candidates, self._known, progress)
 
     def evaluate(
-        self, kernels: Kernels, model: keras.Model, callbacks: Any, verbose: Any
+        self, kernels: Scoring, model: object, callbacks: Any, verbose: Any
     ) -> dict[str, float]:
         """Returns the metrics, and tells Keras's callbacks and progress bar as it goes."""
         if not isinstance(callbacks, keras.callbacks.CallbackList):
@@ -68,14 +69,14 @@ class RankingTask:
         return logs
 
 
-def score_triples(kernels: Kernels, knowledge: Knowledge, triples: Any, side: str) -> np.ndarray:
+def score_triples(kernels: Scoring, knowledge: Knowledge, triples: Any, side: str) -> np.ndarray:
     if side not in ("head", "tail"):
         raise ValueError(f'`side` must be "head" or "tail". Received: {side!r}')
     return kernels.scores(Queries.of(knowledge.encode(triples), side == "head"))
 
 
 def top_answers(
-    kernels: Kernels,
+    kernels: Scoring,
     knowledge: Knowledge,
     slots: tuple[Any, Any, Any],
     k: int,

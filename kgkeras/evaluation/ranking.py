@@ -9,7 +9,7 @@ import numpy as np
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
 from kgkeras.errors import NotFiniteError
-from kgkeras.evaluation.kernels import NOT_FINITE, Contests, Kernels
+from kgkeras.evaluation.scoring import NOT_FINITE, Contests, Scoring
 
 _CONTESTS_PER_QUERY = 2
 _TILES_PER_SETTLING = 8
@@ -20,7 +20,7 @@ MODES = {"mrr": "max", "mr": "min", **{f"hits_at_{k}": "max" for k in HITS_AT}}
 
 
 def rank_triples(
-    kernels: Kernels,
+    kernels: Scoring,
     triples: np.ndarray,
     candidates: np.ndarray,
     known: FactIndex | None,
@@ -57,7 +57,7 @@ def rank_triples(
 
 
 def _blocks(
-    kernels: Kernels, queries: Queries, scores: np.ndarray
+    kernels: Scoring, queries: Queries, scores: np.ndarray
 ) -> Iterator[tuple[np.ndarray, Queries, Contests]]:
     """Yields rows of `queries`, the distinct queries among them, and their contests.
 
@@ -83,7 +83,7 @@ def _blocks(
 
 
 def _rank_block(
-    kernels: Kernels,
+    kernels: Scoring,
     block: Queries,
     contests: Contests,
     candidates: np.ndarray,

@@ -6,7 +6,7 @@ import numpy as np
 
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
-from kgkeras.evaluation.kernels import Kernels
+from kgkeras.evaluation.scoring import Scoring
 
 _RELATION_SCORES_AT_ONCE = 1 << 18
 
@@ -38,7 +38,7 @@ class Answers(NamedTuple):
 
 
 def best_entities(
-    kernels: Kernels, queries: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
+    kernels: Scoring, queries: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
 ) -> Answers:
     """Returns each query's k best candidates that are not in `known`."""
     answers = []
@@ -55,7 +55,7 @@ def best_entities(
 
 
 def _search_block(
-    kernels: Kernels, block: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
+    kernels: Scoring, block: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
 ) -> Answers:
     def score(rows: np.ndarray, ids: np.ndarray) -> Answers:
         return Answers(rows, ids, kernels.scores(block.take(rows)._replace(answers=ids)))
@@ -83,7 +83,7 @@ def _search_block(
 
 
 def best_relations(
-    kernels: Kernels, pairs: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
+    kernels: Scoring, pairs: Queries, k: int, candidates: np.ndarray, known: FactIndex | None
 ) -> Answers:
     """Returns the k best relations from each query's anchor to its answer."""
     parts = []

@@ -9,19 +9,15 @@ import keras
 import numpy as np
 import pandas as pd
 
-from kgkeras import backend
 from kgkeras.backend import Tensor
+from kgkeras.calibration import Calibration
 from kgkeras.data import read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.data.vocabulary import Label
 from kgkeras.errors import whole_number
-from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.labelled import (
-    RankingTask,
     label_ids,
-    score_triples,
-    top_answers,
     vectors_of,
 )
 from kgkeras.evaluation.ranking import MODES
@@ -154,102 +150,6 @@ class LinkPredictor(TrainableModel):
         """Scores (..., 3) positions in `entities`, `relations` and `entities`."""
         return self.network(ids)
 
-    def evaluate(
-        self,
-        x: Any,
-        *,
-        return_dict: bool = False,
-        verbose: Any = "auto",
-        callbacks: Any = None,
-        filtered: bool = True,
-        candidates: Any = None,
-        skip_unknown: bool = False,
-        **kwargs: Any,
-    ) -> Any:
-        """Returns `mrr`, `mr`, `hits_at_1`, `hits_at_3` and `hits_at_10` over both sides.
-
-        Args:
-            x: the facts to rank.
-            return_dict: whether to return a dict, or a list in that order.
-            verbose: as in Keras.
-            callbacks: as in Keras.
-            filtered: as in `rank`.
-            candidates: as in `rank`.
-            skip_unknown: as in `rank`.
-            **kwargs: `batch_size` is accepted and has no effect.
-        """
-        if self._validation and kwargs.get("_use_cached_eval_dataset"):  # Called by `fit`.
-            task = self._validation
-        elif unknown := kwargs.keys() - {"batch_size"}:
-            raise TypeError(f"`evaluate` has no argument {sorted(unknown)}.")
-        else:
-            task = RankingTask(self.knowledge, x, filtered, candidates, skip_unknown)
-        logs = task.evaluate(self._current_kernels(), self, callbacks, verbose)
-        return logs if return_dict else list(logs.values())
-
-    def rank(
-        self,
-        triples: Any,
-        filtered: bool = True,
-        candidates: Any = None,
-        skip_unknown: bool = False,
-    ) -> pd.DataFrame:
-        """Returns each distinct fact with its `head_rank` and `tail_rank`. 1 is the best.
-
-        A tie gets the mean of the best and the worst rank.
-
-        Args:
-            triples: the facts to rank.
-            filtered: whether rivals that make a known fact, of any split, are left out.
-            candidates: the labels of the rivals. The true answer competes whether or not it
-                is among them.
-            skip_unknown: whether facts with a label that the model lacks are skipped, with a
-                warning that counts them. By default they are an error.
-        """
-        task = RankingTask(self.knowledge, triples, filtered, candidates, skip_unknown)
-        tail_ranks, head_ranks = task.ranks(self._current_kernels())
-        return task.graph.to_frame().assign(head_rank=head_ranks, tail_rank=tail_ranks)
-
-    def predict(
-        self, x: Any, batch_size: int | None = None, verbose: Any = 0, side: str = "tail"
-    ) -> np.ndarray:
-        """Returns one score per row of triples, in order. Higher is more plausible.
-
-        Args:
-            x: triples in any form that `read_triples` takes.
-            batch_size: accepted as in Keras, with no effect.
-            verbose: the same.
-            side: with reciprocal relations a triple has two scores. `"tail"` gives the one by
-                which tails are ranked, and `"head"` the one by which heads are.
-        """
-        return score_triples(self._current_kernels(), self.knowledge, x, side)
-
-    def top_k(
-        self,
-        head: Any = None,
-        relation: Any = None,
-        tail: Any = None,
-        k: int = 10,
-        candidates: Any = None,
-        exclude_known: bool = True,
-    ) -> pd.DataFrame:
-        """Fills the slot that is left out with its k best answers.
-
-        Args:
-            head: a label, or a list of labels for a batch of queries.
-            relation: the same.
-            tail: the same.
-            k: the most answers for each query.
-            candidates: the labels to choose from. By default, all.
-            exclude_known: whether training facts are hidden.
-
-        Returns:
-            The columns `head`, `relation`, `tail`, `score` and `rank`, query by query.
-        """
-        slots = (head, relation, tail)
-        kernels = self._current_kernels()
-        return top_answers(kernels, self.knowledge, slots, k, candidates, exclude_known)
-
     def embeddings(self, labels: Any = None, kind: str = "entity") -> pd.DataFrame:
         """Returns vectors, one a row, indexed by label.
 
@@ -257,7 +157,7 @@ class LinkPredictor(TrainableModel):
             labels: one label or several. By default, all.
             kind: `"entity"` or `"relation"`.
         """
-        return vectors_of(self._current_kernels(), self.knowledge, labels, kind)
+        return vectors_of(self._scoring(), self.knowledge, labels, kind)
 
     def save(
         self, filepath: Any, overwrite: bool = True, zipped: Any = None, **kwargs: Any
@@ -272,6 +172,8 @@ class LinkPredictor(TrainableModel):
 
     def save_assets(self, folder: str) -> None:
         self.knowledge.save(Path(folder))
+        if self.calibration:
+            self.calibration.save(Path(folder))
 
     def load_assets(self, folder: str | None) -> None:
         if folder is None:
@@ -280,6 +182,7 @@ class LinkPredictor(TrainableModel):
         if (len(knowledge.entities), len(knowledge.relations)) != self._sizes():
             raise ValueError("The file is damaged: its labels do not match its weights.")
         self._knowledge = knowledge
+        self.calibration = Calibration.load(Path(folder), knowledge)
 
     def get_config(self) -> dict[str, Any]:
         return {
@@ -307,7 +210,3 @@ class LinkPredictor(TrainableModel):
         return _SavedSizes(
             network.entities.rows, network.relations.rows // (1 + network.reciprocal)
         )
-
-    def _current_kernels(self) -> Kernels:
-        backend.sync(self)
-        return self._kernels

@@ -11,7 +11,7 @@ from typing import Any
 
 import keras
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def check_format(version: object) -> None:

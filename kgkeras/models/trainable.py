@@ -19,6 +19,7 @@ from kgkeras.evaluation.ranking import MODES
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.losses import SampledSoftmax
 from kgkeras.models import defaults, description, schedule
+from kgkeras.models.calibrated import CalibratedPredictor
 from kgkeras.models.settings import Settings
 from kgkeras.sampling import DegreeSampler, NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Batch
@@ -30,7 +31,7 @@ from kgkeras.training.self_negatives import SelfNegatives
 from kgkeras.training.step import Step, optimized_variables
 
 
-class TrainableModel(backend.Trainer):
+class TrainableModel(CalibratedPredictor, backend.Trainer):
     """The training half of `LinkPredictor`."""
 
     loss: Any
@@ -237,6 +238,13 @@ class TrainableModel(backend.Trainer):
         negatives = min(sampler.negatives, sampler.num_entities)
         sizes = (self.network.entities.dim, negatives, len(sampler.graph), len(sampler))
         return self.settings.epochs or defaults.epochs_for(self.network.scorer, *sizes)
+
+    def _scoring(self) -> Kernels:
+        backend.sync(self)
+        return self._kernels
+
+    def _task_of_fit(self, arguments: dict[str, Any]) -> RankingTask | None:
+        return self._validation if arguments.get("_use_cached_eval_dataset") else None
 
     def _live_kernels(self) -> Kernels:
         self.expose_weights()

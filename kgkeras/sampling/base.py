@@ -16,6 +16,8 @@ from kgkeras.sampling.order import Order
 
 Batch = dict[str, np.ndarray]
 
+_MINED_AT_ONCE, _CORRUPTED_AT_ONCE = 128, 4096
+
 
 class Judge(Protocol):
     """The model that is being trained, as an adaptive sampler sees it."""
@@ -152,14 +154,23 @@ class NegativeSampler(keras.utils.PyDataset):
         allowed = self.allowed(queries, negatives)
         return negatives, masked if allowed is True else masked | np.logical_not(allowed)
 
-    def corrupt(self, queries: Queries, count: int, rng: np.random.Generator) -> Queries:
-        """Returns each query with up to `count` false answers of its own."""
+    def corrupt(
+        self, queries: Queries, count: int, rng: np.random.Generator, judge: Judge | None = None
+    ) -> Queries:
+        """Returns each query with about `count` answers of its own that make no training fact."""
         twin = self.resized(count, shared=False)
         twin.facts, twin.mask_known = self.facts, True
-        negatives, masked = twin.draw(queries, rng)
-        rows, columns = np.nonzero(~masked)
-        answers = negatives[rows * len(negatives) // queries.size, columns]
-        return queries.take(rows)._replace(answers=answers).take(answers != queries.answers[rows])
+        twin.consult(judge)
+        found = []
+        # Those that are mined together share their pools.
+        step = _MINED_AT_ONCE if self.adaptive else _CORRUPTED_AT_ONCE
+        for start in range(0, queries.size, step):
+            part = queries.take(slice(start, start + step))
+            negatives, masked = twin.draw(part, rng)
+            rows, columns = np.nonzero(~masked)
+            answers = negatives[rows * len(negatives) // part.size, columns]
+            found.append(part.take(rows)._replace(answers=answers))
+        return Queries.join(found)
 
     def order_in_runs(self, run: int) -> Order:
         """Returns a way to deal the facts, in runs of one relation."""

@@ -97,7 +97,6 @@ class MixtureSampler(NegativeSampler):
     def resized(self, negatives: int, shared: bool) -> Self:
         twin = super().resized(negatives, shared)
         twin._share_out()
-        twin.consult(self.judge)
         return twin
 
     def _share_out(self) -> None:
@@ -114,5 +113,8 @@ class MixtureSampler(NegativeSampler):
 
 def _same_graph(first: NegativeSampler, other: NegativeSampler) -> bool:
     a, b = first.graph, other.graph
-    labels = a.entities == b.entities and a.relations == b.relations
+    labels = (a.entity_vocabulary, a.relation_vocabulary) == (
+        b.entity_vocabulary,
+        b.relation_vocabulary,
+    )
     return a is b or (labels and np.array_equal(union(a.ids), union(b.ids)))

@@ -1,0 +1,118 @@
+"""The questions that every kind of model answers, in the user's own labels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kgkeras.data.knowledge import Knowledge
+from kgkeras.evaluation.labelled import RankingTask, score_triples, top_answers
+from kgkeras.evaluation.scoring import Scoring
+
+
+class Predictor:
+    """A subclass gives its `knowledge` and its `_scoring`."""
+
+    @property
+    def knowledge(self) -> Knowledge:
+        raise NotImplementedError
+
+    def _scoring(self) -> Scoring:
+        raise NotImplementedError
+
+    def _task_of_fit(self, arguments: dict[str, Any]) -> RankingTask | None:
+        """The validation facts, if Keras's `fit` is calling `evaluate`."""
+        return None
+
+    def evaluate(
+        self,
+        x: Any,
+        *,
+        return_dict: bool = False,
+        verbose: Any = "auto",
+        callbacks: Any = None,
+        filtered: bool = True,
+        candidates: Any = None,
+        skip_unknown: bool = False,
+        **kwargs: Any,
+    ) -> Any:
+        """Returns `mrr`, `mr`, `hits_at_1`, `hits_at_3` and `hits_at_10` over both sides.
+
+        Args:
+            x: the facts to rank.
+            return_dict: whether to return a dict, or a list in that order.
+            verbose: as in Keras.
+            callbacks: as in Keras.
+            filtered: as in `rank`.
+            candidates: as in `rank`.
+            skip_unknown: as in `rank`.
+            **kwargs: `batch_size` is accepted and has no effect.
+        """
+        task = self._task_of_fit(kwargs)
+        if unknown := not task and kwargs.keys() - {"batch_size"}:
+            raise TypeError(f"`evaluate` has no argument {sorted(unknown)}.")
+        task = task or RankingTask(self.knowledge, x, filtered, candidates, skip_unknown)
+        logs = task.evaluate(self._scoring(), self, callbacks, verbose)
+        return logs if return_dict else list(logs.values())
+
+    def rank(
+        self,
+        triples: Any,
+        filtered: bool = True,
+        candidates: Any = None,
+        skip_unknown: bool = False,
+    ) -> pd.DataFrame:
+        """Returns each distinct fact with its `head_rank` and `tail_rank`. 1 is the best.
+
+        A tie gets the mean of the best and the worst rank.
+
+        Args:
+            triples: the facts to rank.
+            filtered: whether rivals that make a known fact, of any split, are left out.
+            candidates: the labels of the rivals. The true answer competes whether or not it
+                is among them.
+            skip_unknown: whether facts with a label that the model lacks are skipped, with a
+                warning that counts them. By default they are an error.
+        """
+        task = RankingTask(self.knowledge, triples, filtered, candidates, skip_unknown)
+        tail_ranks, head_ranks = task.ranks(self._scoring())
+        return task.graph.to_frame().assign(head_rank=head_ranks, tail_rank=tail_ranks)
+
+    def predict(
+        self, x: Any, batch_size: int | None = None, verbose: Any = 0, side: str = "tail"
+    ) -> np.ndarray:
+        """Returns one score per row of triples, in order. Higher is more plausible.
+
+        Args:
+            x: triples in any form that `read_triples` takes.
+            batch_size: accepted as in Keras, with no effect.
+            verbose: the same.
+            side: with reciprocal relations a triple has two scores. `"tail"` gives the one by
+                which tails are ranked, and `"head"` the one by which heads are.
+        """
+        return score_triples(self._scoring(), self.knowledge, x, side)
+
+    def top_k(
+        self,
+        head: Any = None,
+        relation: Any = None,
+        tail: Any = None,
+        k: int = 10,
+        candidates: Any = None,
+        exclude_known: bool = True,
+    ) -> pd.DataFrame:
+        """Fills the slot that is left out with its k best answers.
+
+        Args:
+            head: a label, or a list of labels for a batch of queries.
+            relation: the same.
+            tail: the same.
+            k: the most answers for each query.
+            candidates: the labels to choose from. By default, all.
+            exclude_known: whether training facts are hidden.
+
+        Returns:
+            The columns `head`, `relation`, `tail`, `score` and `rank`, query by query.
+        """
+        slots = (head, relation, tail)
+        return top_answers(self._scoring(), self.knowledge, slots, k, candidates, exclude_known)
