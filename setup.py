@@ -13,6 +13,7 @@ ALL = [requirement for extra in USER_EXTRAS.values() for requirement in extra]
 DEV = [
     "hypothesis",
     "keras-tuner>=1.4.8",
+    "matplotlib",
     "mkdocs<2",
     "mkdocs-material",
     "mkdocstrings[python]",
@@ -39,6 +40,9 @@ setup(
         "numpy>=2.0.2",
         "pandas>=2.2.3",
         "pyarrow>=17",
+        "scikit-learn>=1.6",
+        "scipy>=1.14",
+        "skops>=0.13",
     ],
     extras_require={**USER_EXTRAS, "all": ALL, "dev": ALL + DEV},
     entry_points={"console_scripts": ["kgkeras = kgkeras_cli.main:main"]},

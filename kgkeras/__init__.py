@@ -1,6 +1,16 @@
 """Knowledge-graph embeddings for Keras 3."""
 
-from kgkeras import datasets, errors, layers, losses, models, optimizers, sampling
+from kgkeras import (
+    calibration,
+    classifiers,
+    datasets,
+    errors,
+    layers,
+    losses,
+    models,
+    optimizers,
+    sampling,
+)
 from kgkeras.data import Graph, Splits, read_labelled, read_triples
 from kgkeras.models.storage import load_model
 
@@ -9,6 +19,8 @@ __version__ = "0.2.0"
 __all__ = [
     "Graph",
     "Splits",
+    "calibration",
+    "classifiers",
     "datasets",
     "errors",
     "layers",

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from kgkeras.calibration import regression
-from kgkeras.calibration.evidence import WITH_CONTEXT, choose_yardsticks, evidence
+from kgkeras.calibration.evidence import WITH_CONTEXT, choose_rivals, evidence
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.evaluation.probe import Probe
 from kgkeras.evaluation.scoring import Scoring
@@ -30,7 +30,7 @@ class Calibration:
     sampled: bool
     thresholds: pd.Series
     lines: np.ndarray
-    yardsticks: np.ndarray
+    rivals: np.ndarray
     probe: Probe
 
     @classmethod
@@ -47,10 +47,10 @@ class Calibration:
         """Takes true id triples and false ones."""
         ids, count = np.vstack(triples), len(knowledge.relations)
         relations, truth = ids[:, 1], np.arange(len(ids)) < len(triples[0])
-        yardsticks = choose_yardsticks(knowledge, rng)[: 0 if context is False else None]
-        rows = evidence(scoring, knowledge, ids, yardsticks)
+        rivals = choose_rivals(knowledge, rng)[: 0 if context is False else None]
+        rows = evidence(scoring, knowledge, ids, rivals)
         if context is None and not regression.context_helps(rows, relations, truth, count):
-            rows, yardsticks = rows[:, :1], yardsticks[:0]
+            rows, rivals = rows[:, :1], rivals[:0]
 
         share = float(truth.mean())
         if base_rate is None:
@@ -61,15 +61,15 @@ class Calibration:
         weights = np.where(truth, base_rate / share, (1 - base_rate) / (1 - share))
         cuts = regression.fit_thresholds(chances, relations, truth, weights, count)
         probe = Probe.of(scoring, ids)
-        return cls(float(base_rate), sampled, _by_label(cuts, knowledge), lines, yardsticks, probe)
+        return cls(float(base_rate), sampled, _by_label(cuts, knowledge), lines, rivals, probe)
 
     @property
     def context(self) -> bool:
         """Whether a probability depends on more than the triple's relation and score."""
-        return bool(len(self.yardsticks))
+        return bool(len(self.rivals))
 
     def probabilities(self, scoring: Scoring, knowledge: Knowledge, ids: np.ndarray) -> np.ndarray:
-        rows = evidence(scoring, knowledge, ids, self.yardsticks)
+        rows = evidence(scoring, knowledge, ids, self.rivals)
         return expit(regression.log_odds(self.lines, rows, ids[:, 1]))
 
     def __repr__(self) -> str:
@@ -88,14 +88,14 @@ class Calibration:
         if not (folder / _FILE).exists():
             return None
         with np.load(folder / _FILE, allow_pickle=False) as file:
-            rate, sampled, cuts, lines, yardsticks = (
-                file[name] for name in ("base_rate", "sampled", "thresholds", "lines", "yardsticks")
+            rate, sampled, cuts, lines, rivals = (
+                file[name] for name in ("base_rate", "sampled", "thresholds", "lines", "rivals")
             )
             probe = Probe(*(file[name] for name in Probe._fields))
-        shape = len(knowledge.relations), 1 + (WITH_CONTEXT if len(yardsticks) else 1)
-        if lines.shape != shape or not np.isin(yardsticks, range(len(knowledge.entities))).all():
+        shape = len(knowledge.relations), 1 + (WITH_CONTEXT if len(rivals) else 1)
+        if lines.shape != shape or not np.isin(rivals, range(len(knowledge.entities))).all():
             raise ValueError(f"The file is damaged: {_FILE} does not match its labels.")
-        return cls(float(rate), bool(sampled), _by_label(cuts, knowledge), lines, yardsticks, probe)
+        return cls(float(rate), bool(sampled), _by_label(cuts, knowledge), lines, rivals, probe)
 
 
 def _by_label(values: np.ndarray, knowledge: Knowledge) -> pd.Series:

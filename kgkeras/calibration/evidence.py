@@ -7,36 +7,46 @@ from kgkeras.data.queries import Queries
 from kgkeras.data.triples import degrees
 from kgkeras.evaluation.scoring import Scoring
 
-_YARDSTICKS = 256
-_TRIPLES_AT_ONCE = 8192
-WITH_CONTEXT = 10
+_MOST_RIVALS = 4096
+_TRIPLES_AT_ONCE = 256
+WITH_CONTEXT = 12
 
 
-def choose_yardsticks(knowledge: Knowledge, rng: np.random.Generator) -> np.ndarray:
-    """Returns random entities, whose scores show what is usual for a query."""
-    return rng.permutation(len(knowledge.entities))[:_YARDSTICKS]
+def choose_rivals(knowledge: Knowledge, rng: np.random.Generator) -> np.ndarray:
+    """Returns the entities with which an answer is compared: all, or a sample of a large graph."""
+    return np.sort(rng.permutation(len(knowledge.entities))[:_MOST_RIVALS])
 
 
 def evidence(
-    scoring: Scoring, knowledge: Knowledge, triples: np.ndarray, yardsticks: np.ndarray
+    scoring: Scoring, knowledge: Knowledge, triples: np.ndarray, rivals: np.ndarray
 ) -> np.ndarray:
     """Returns a row for each id triple. Its first number is the score that `predict` gives.
 
-    With no yardsticks that is all. Otherwise there is context, since a ranking loss leaves each
-    query's scores free to shift. For each of the triple's two queries: its score, the mean and
-    the spread of the yardsticks' scores, and the logarithms of its number of known answers and
-    of its entity's number of facts.
+    With no rivals that is all. Otherwise there is context, since a ranking loss leaves each
+    query's scores free to shift. For each of the triple's two queries it holds the score, and
+    the logarithms of: the sum of exp(score) over the answer and its rivals; the same without
+    the known answers; the rank without them; their number; and the anchor's number of facts.
     """
-    if not len(yardsticks):
+    if not len(rivals):
         return scoring.scores(Queries.of(triples, backward=False))[:, None].astype(float)
-    known = knowledge.training_index()
+    index = knowledge.training_index()
     counts = degrees(knowledge.training, len(knowledge.entities))
     rows = np.empty((len(triples), WITH_CONTEXT))
     for start in range(0, len(triples), _TRIPLES_AT_ONCE):
         part = slice(start, start + _TRIPLES_AT_ONCE)
         queries = Queries.both_ways(triples[part])
-        usual = scoring.score_table(queries, yardsticks)
-        sizes = np.log1p([known.counts(queries), counts[queries.anchors]])
-        columns = [scoring.scores(queries), usual.mean(axis=1), usual.std(axis=1), *sizes]
+        own, others = scoring.scores(queries), scoring.score_table(queries, rivals)
+        others[queries.answers[:, None] == rivals] = -np.inf
+        everyone = _log_total(own, others)
+        others[index.known_among(queries, rivals)] = -np.inf
+        # A soft count, so that rounding in a close call cannot move a probability.
+        beaten_by = (1 + np.tanh(2 * (others - own[:, None]))).sum(axis=1) / 2
+        sizes = np.log1p([beaten_by, index.counts(queries), counts[queries.anchors]])
+        columns = [own, everyone, _log_total(own, others), *sizes]
         rows[part] = np.reshape(columns, (WITH_CONTEXT, -1)).T
     return rows
+
+
+def _log_total(own: np.ndarray, others: np.ndarray) -> np.ndarray:
+    top = np.maximum(own, others.max(axis=1))
+    return top + np.log(np.exp(own - top) + np.exp(others - top[:, None]).sum(axis=1))

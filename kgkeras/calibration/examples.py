@@ -13,7 +13,7 @@ from kgkeras.sampling import NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Judge
 
 _ENOUGH = 30
-_MOST_FACTS_TO_CORRUPT = 20_000
+_MOST_FACTS_TO_CORRUPT = 10_000
 _LEAST_SAMPLED = 2_000
 
 
