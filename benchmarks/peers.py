@@ -36,18 +36,26 @@ def unpacked(data: Path) -> Iterator[str]:
         yield folder
 
 
-def dglke_rate(peers: Path, folder: str, model: str, steps: int, layout: tuple[int, int]) -> float:
-    """Returns positives a second by DGL-KE's own clock, which leaves out its start-up."""
-    width = "100 --double_ent" if model == "RotatE" else "200"
-    options = (
-        f"--model_name {model} --dataset own --format raw_udd_hrt --data_path . "
-        f"--data_files train.tsv --hidden_dim {width} --batch_size {BATCH} --neg_sample_size 256 "
-        f"-adv --num_proc {layout[0]} --num_thread {layout[1]} --max_step {steps} --no_save_emb"
+def dglke_seconds(
+    peers: Path, folder: str, options: str, steps: int, layout: tuple[int, int]
+) -> float:
+    """Trains, and returns the time by DGL-KE's own clock, which leaves out its start-up."""
+    options += (
+        f" --dataset own --format raw_udd_hrt --data_path . --data_files train.tsv -adv "
+        f"--batch_size {BATCH} --neg_sample_size 256 --num_proc {layout[0]} "
+        f"--num_thread {layout[1]} --max_step {steps}"
     )
     output = run(
         peers / "dglke/bin/dglke_train", *options.split(), cwd=folder, DGLBACKEND="pytorch"
     )
-    return steps * layout[0] * BATCH / float(re.findall(r"training takes ([\d.]+)", output)[0])
+    return float(re.findall(r"training takes ([\d.]+)", output)[0])
+
+
+def dglke_rate(peers: Path, folder: str, model: str, steps: int, layout: tuple[int, int]) -> float:
+    """Returns positives a second."""
+    width = "100 --double_ent" if model == "RotatE" else "200"
+    options = f"--model_name {model} --hidden_dim {width} --no_save_emb"
+    return steps * layout[0] * BATCH / dglke_seconds(peers, folder, options, steps, layout)
 
 
 def pykeen_rates(peers: Path, data: Path, task: str, names: list[str]) -> dict[str, float]:

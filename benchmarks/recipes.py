@@ -49,6 +49,10 @@ TABLES = {
         run("fb15k", "77 / 0.687", **TRANSR, dim=64, l2=0.01, rate=0.5, epochs=30),
         run("wn18", "225 / 0.920", **TRANSR, dim=100, l2=0.125, scale=5, epochs=100),
     ],
+    "transe+": [
+        run("fb15k", "0.735", scorer="TransE+"),
+        run("fb15k", "0.735", scorer="TransE+", dim=1024, epochs=50),
+    ],
     "small": [run("umls", scorer=name) for name in (*SCORERS.split(), "own")],
     "unseen": [
         run(data, **recipe)

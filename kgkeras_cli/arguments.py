@@ -5,6 +5,9 @@ from importlib.metadata import version
 
 SCORERS = "TransH TransR TransD RotatE PairRE DistMult ComplEx SimplE HolE QuatE RESCAL"
 MODELS = ("default", "transe", "transeplus", *SCORERS.lower().split())
+SAMPLERS = (
+    "Uniform Bernoulli Degree InBatch Range Cooccurrence LocalClosedWorld HardNegative Adversarial"
+)
 
 
 def _count(text: str) -> int:
@@ -23,14 +26,17 @@ def _share(text: str) -> float:
     return int(text) if text.isdecimal() else float(text)
 
 
+def _column(text: str) -> str | int:
+    return int(text) if text.strip().isdecimal() else text.strip()
+
+
 def _columns(text: str) -> list[str | int]:
-    names = [name.strip() for name in text.split(",")]
-    return [int(name) if name.isdecimal() else name for name in names]
+    return list(map(_column, text.split(",")))
 
 
-def _model(text: str) -> str:
+def _name(text: str) -> str:
     name = text.lower().replace("+", "plus").replace("-", "").replace("_", "")
-    return "default" if name == "linkpredictor" else name
+    return {"linkpredictor": "default", "hard": "hardnegative"}.get(name, name)
 
 
 def _separator(text: str) -> str:
@@ -73,7 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     train.add_argument(
         "--model",
-        type=_model,
+        type=_name,
         choices=MODELS,
         default="default",
         metavar="NAME",
@@ -85,6 +91,19 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("--epochs", type=_count, help="the most epochs (default: by graph size)")
     train.add_argument("--dim", type=_count, help="the width of a vector")
     train.add_argument("--negatives", type=_count, help="negatives for each fact")
+    train.add_argument(
+        "--sampler",
+        type=_name,
+        action="append",
+        choices=SAMPLERS.lower().split(),
+        metavar="NAME",
+        help=f"repeat it to mix several equally. One of: {', '.join(SAMPLERS.lower().split())}",
+    )
+    train.add_argument("--types", metavar="FILE", help="(entity, type) rows, to widen ranges")
+    train.add_argument("--false", metavar="FILE", help="false triples to train against")
+    train.add_argument(
+        "--weight", type=_column, metavar="COLUMN", help="the name or position of facts' weights"
+    )
     train.add_argument("--batch-size", type=_count, help="facts in a batch")
     train.add_argument("--learning-rate", type=_rate, help="the rate at the start")
     train.add_argument("--n3", type=float, help="the weight of the N3 penalty")
@@ -110,6 +129,26 @@ def build_parser() -> argparse.ArgumentParser:
         "--skip-unknown", action="store_true", help="skip facts with a label that the model lacks"
     )
     _add_reading(evaluate)
+
+    calibrate = command("calibrate", "teach a saved model to give probabilities")
+    calibrate.add_argument("model", metavar="MODEL")
+    calibrate.add_argument(
+        "source",
+        metavar="FILE|FOLDER|NAME",
+        help="true facts that were not trained on; of a folder or a named set, the valid split",
+    )
+    false = calibrate.add_mutually_exclusive_group()
+    false.add_argument("--false", metavar="FILE", help="false triples (default: sampled ones)")
+    false.add_argument(
+        "--label", type=_column, metavar="COLUMN", help="FILE's column that says true or false"
+    )
+    calibrate.add_argument(
+        "--base-rate", type=float, metavar="SHARE", help="how many of your questions are true"
+    )
+    calibrate.add_argument(
+        "--skip-unknown", action="store_true", help="skip triples with a label that the model lacks"
+    )
+    _add_reading(calibrate)
 
     predict = command("predict", "fill in the slot that is left out, or score a whole triple")
     predict.add_argument("model", metavar="MODEL")

@@ -12,7 +12,7 @@ from typing import Any
 import kgkeras as kg
 from kgkeras.data.triples import union
 from kgkeras_cli.arguments import SCORERS
-from kgkeras_cli.fitting import fit_until_best
+from kgkeras_cli.fitting import fit_until_best, sampler_for
 
 Result = tuple[dict[str, Any], str]
 
@@ -41,7 +41,7 @@ def train(args: Namespace) -> Result:
     model = build(train, seed=args.seed, validation_data=valid, **chosen)
     if args.learning_rate:
         model.optimizer.learning_rate = args.learning_rate
-    epoch = fit_until_best(model, train, valid)
+    epoch = fit_until_best(model, sampler_for(model, train, args), valid)
     model.save(out)
 
     metrics = model.evaluate(test, return_dict=True, verbose=0) if len(test) else {}
@@ -63,6 +63,23 @@ def evaluate(args: Namespace) -> Result:
     return {**metrics, "facts": len(graph)}, _describe(metrics, f"{len(graph):,} facts")
 
 
+def calibrate(args: Namespace) -> Result:
+    model = kg.load_model(args.model)
+    false = None if args.false is None else kg.read_triples(args.false, **_reading(args))
+    if args.label is None:
+        data = _read(args)
+        true = data.valid if isinstance(data, kg.Splits) else data
+    else:
+        true, false = kg.read_labelled(args.source, label=args.label, **_reading(args))
+    found = model.calibrate(true, false, args.base_rate, skip_unknown=args.skip_unknown)
+    model.save(args.model)
+    result = {"model": args.model, "base_rate": found.base_rate, "sampled": found.sampled}
+    return result, (
+        f"Calibrated {args.model} against {'sampled' if found.sampled else 'your'} false triples, "
+        f"for questions of which {found.base_rate:.3g} are true."
+    )
+
+
 def predict(args: Namespace) -> Result:
     model = kg.load_model(args.model, compile=False)
     slots = {"head": args.head, "relation": args.relation, "tail": args.tail}
@@ -71,6 +88,11 @@ def predict(args: Namespace) -> Result:
     else:
         graph = model.knowledge.align(kg.read_triples([slots]))
         answers = graph.to_frame().assign(score=model.predict(graph))
+    if model.calibration and len(answers):
+        triples = answers[["head", "relation", "tail"]]
+        answers = answers.assign(
+            probability=model.predict_proba(triples), true=model.classify(triples)
+        )
     text = answers.to_string(index=False, float_format="{:.3f}".format)
     return {"answers": answers.to_dict("records")}, text if len(answers) else "No answer is left."
 
@@ -81,7 +103,11 @@ def _read(args: Namespace) -> kg.Graph | kg.Splits:
         source = Path(source)  # A folder of the user's wins over a named set.
     is_file = isinstance(source, Path) and not source.is_dir()
     read = kg.read_triples if is_file else kg.datasets.load
-    return read(source, args.columns, header=args.header, separator=args.separator)
+    return read(source, weight=getattr(args, "weight", None), **_reading(args))
+
+
+def _reading(args: Namespace) -> dict[str, Any]:
+    return {"columns": args.columns, "header": args.header, "separator": args.separator}
 
 
 def _splits(args: Namespace) -> kg.Splits:

@@ -1,13 +1,17 @@
 """How `kgkeras train` runs `fit`, and what it prints meanwhile."""
 
 import time
+from argparse import Namespace
 from typing import Any
 
 import keras
 
 import kgkeras as kg
 from kgkeras.models.schedule import MOST_VALIDATION_FACTS, checked_epochs
+from kgkeras.sampling import NegativeSampler
+from kgkeras_cli.arguments import SAMPLERS
 
+_SAMPLERS = {name.lower(): getattr(kg.sampling, f"{name}Sampler") for name in SAMPLERS.split()}
 _STEPS_WORTH_A_BAR = 1000
 
 
@@ -29,9 +33,29 @@ class _Report(keras.callbacks.Callback):
             self._best, self.kept = merit, epoch + 1
 
 
-def fit_until_best(model: kg.models.LinkPredictor, train: kg.Graph, valid: kg.Graph) -> int:
+def sampler_for(
+    model: kg.models.LinkPredictor, train: kg.Graph, args: Namespace
+) -> NegativeSampler:
+    """Returns the model's own sampler, or a mixture of those that the options ask for."""
+    kinds = [_SAMPLERS[name] for name in args.sampler or ()]
+    ranges = [kind for kind in kinds if issubclass(kind, kg.sampling.RangeSampler)]
+    if args.types and not ranges:
+        raise ValueError("--types needs --sampler range or --sampler cooccurrence.")
+    parts = [
+        model.default_sampler(train, kind=kind, **{"types": args.types} if kind in ranges else {})
+        for kind in kinds or [None]
+    ]
+    if args.false:
+        kind = kg.sampling.KnownNegativeSampler
+        parts.append(model.default_sampler(train, kind=kind, false_triples=args.false))
+    return parts[0] if len(parts) == 1 else kg.sampling.MixtureSampler(parts)
+
+
+def fit_until_best(
+    model: kg.models.LinkPredictor, sampler: NegativeSampler, valid: kg.Graph
+) -> int:
     """Trains, leaves the model with its best validated weights, and returns their epoch."""
-    sampler, report = model.default_sampler(train), _Report()
+    report = _Report()
     verbose = int(len(sampler) >= _STEPS_WORTH_A_BAR)
     if len(valid) > MOST_VALIDATION_FACTS:
         print(f"Validating on {MOST_VALIDATION_FACTS:,} random validation facts.")

@@ -120,7 +120,7 @@ class PerRelationClassifier(Predictor):
             features = committee.features(true)
             for source in samplers:
                 false = source.corrupt(true, count, rng, committee)
-                false = false.take(~naive.facts.contains(false))
+                false = false.take(~naive.fact_index.contains(false))
                 features = np.vstack([features, committee.features(false)])
                 if len(features) - true.size >= LEAST_FACTS:
                     truth = np.arange(len(features)) < true.size

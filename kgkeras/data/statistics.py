@@ -7,6 +7,7 @@ import numpy as np
 from kgkeras.data.triples import degrees
 
 _MOST_PROBES = 10_000
+_MOSTLY = 0.7
 
 
 class Statistics(NamedTuple):
@@ -32,6 +33,10 @@ class Statistics(NamedTuple):
         links = np.searchsorted(pairs, probes, "right") - np.searchsorted(pairs, probes)
         entities = int(np.count_nonzero(degrees(training)))
         return cls(len(training), entities, float(np.mean(links >= needed)))
+
+    @property
+    def mostly_echoes(self) -> bool:
+        return self.echo >= _MOSTLY
 
     @property
     def density(self) -> float:

@@ -18,7 +18,6 @@ from kgkeras.optimizers import Adagrad, RowwiseAdagrad
 
 _ALL_ENTITIES_UP_TO = 2500
 _WIDEST_FROM_FACTS = 20_000
-_MOSTLY_ECHOES = 0.7
 _DENSE = 5
 # Above this many numbers in the entity table, an accumulator for each would take too much memory.
 _LARGE_TABLE = 1 << 27
@@ -44,7 +43,7 @@ def complete(
         settings = replace(settings, relation_initializer=None)
     loss = loss_for(scorer)
     large_and_dense = graph.entities > _ALL_ENTITIES_UP_TO and graph.density >= _DENSE
-    if habits_of(scorer).l2 and not penalized and large_and_dense and graph.echo < _MOSTLY_ECHOES:
+    if habits_of(scorer).l2 and not penalized and large_and_dense and not graph.mostly_echoes:
         loss = SelfAdversarial()
     return dim, replace(settings, **chosen), loss
 
@@ -83,7 +82,7 @@ def _settings(
     negatives = _negatives(graph._replace(entities=labels), scorer)
     distance = scorer.metric != "dot"
     sampled_dot = not distance and negatives < labels
-    echoes = graph.echo >= _MOSTLY_ECHOES
+    echoes = graph.mostly_echoes
     # The fewer facts an entity has, the easier they are to learn by heart.
     sparsity = min(0.3 / graph.density**1.2, 0.15)
     size = min(0.05 * (graph.entities / 15_000) ** 0.8, 0.05) * (0.3 if echoes else 1.0)

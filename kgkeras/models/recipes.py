@@ -5,15 +5,20 @@ from typing import Any
 
 import keras
 
+from kgkeras.data import read_triples
+from kgkeras.data.statistics import Statistics
+from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.errors import non_negative, positive_int
 from kgkeras.layers import TransELayer
 from kgkeras.losses import PairwiseHinge, PointwiseCrossEntropy, SelfAdversarial
 from kgkeras.models.link_predictor import LinkPredictor
-from kgkeras.optimizers import RowwiseAdagrad
+from kgkeras.optimizers import Adagrad, RowwiseAdagrad
 
 _DIM = 256
 # For each norm, the margin, the self-adversarial alpha and the learning rate of TransE+.
 _PLUS = {1: (9.0, 1.0, 0.04), 2: (6.0, 2.0, 0.3)}
+_LARGE = 100_000
+_ECHOES = {"reciprocal": False, "negatives": 128, "batch_size": 512, "degree_power": 0.5}
 _ONE_NEGATIVE = {"negatives": 1, "shared": False}
 
 
@@ -46,8 +51,8 @@ def TransE(
 
 def TransEPlus(
     graph: Any,
-    dim: int = _DIM,
-    norm: int = 2,
+    dim: int | None = None,
+    norm: int | None = None,
     margin: float | None = None,
     *,
     pointwise: bool = True,
@@ -64,25 +69,38 @@ def TransEPlus(
     model.fit(train, validation_data=valid, epochs=20)
     ```
 
+    On a large graph in which most facts echo another, as on FB15K, the defaults are the L1
+    distance, one vector a relation, and 128 negatives drawn by degree. Giving `norm=2` or a
+    `margin` alone keeps the usual recipe.
+
     Args:
         graph: the training facts.
-        dim: the width of a vector.
-        norm: 1 or 2.
-        margin: by default 6 for L2 and 9 for L1. The hinge loss has a margin of 1.
+        dim: the width of a vector. By default 256, or 512 on such a graph.
+        norm: 1 or 2. By default 2, or 1 on such a graph.
+        margin: by default 6 for L2 and 9 for L1, or 6 to 18 by `dim` on such a graph. The hinge
+            loss has a margin of 1.
         pointwise: cross-entropy on the logit margin - distance. Otherwise a hinge loss.
-        many_negatives: 256 negatives that a batch shares. Otherwise one for each fact.
+        many_negatives: negatives that a batch shares, 256 as a rule. Otherwise one for each fact.
         curriculum: brings in the hardest negative, the query's own entity, as a run goes on.
         margin_init: first weights in ±(margin + 2) / dim. Otherwise of about unit length.
         self_adversarial: weights each negative by a softmax of its score.
         **kwargs: passed to `LinkPredictor`.
     """
-    scorer = TransELayer(norm)
-    usual_margin, alpha, rate = _PLUS[norm]
+    graph = read_triples(graph)
+    suits = norm == 1 or (norm is None and margin is None)
+    echoes = suits and len(graph) >= _LARGE and Statistics.of(graph.ids, NO_TRIPLES).mostly_echoes
+    dim = (2 * _DIM if echoes else _DIM) if dim is None else positive_int("dim", dim)
+    scorer = TransELayer((1 if echoes else 2) if norm is None else norm)
+    usual_margin, alpha, rate = _PLUS[scorer.norm]
+    optimizer = RowwiseAdagrad(rate, anneal=True)
+    if echoes:
+        usual_margin, alpha = 6 * min(max(math.log2(dim / 64), 1), 3), 2.0
+        optimizer = Adagrad(0.07 * (_DIM / dim) ** 0.75, anneal=True)
     margin = usual_margin if margin is None else non_negative("margin", margin)
-    spread = _unit_range(dim)
     recipe = {
+        **(_ECHOES if echoes else {}),
         **({} if many_negatives else _ONE_NEGATIVE),
-        "initializer": (margin + 2) / dim if margin_init else spread,
+        "initializer": (margin + 2) / dim if margin_init else _unit_range(dim),
         "curriculum": curriculum,
     }
     model = LinkPredictor(graph, scorer, dim, **{**recipe, **kwargs})
@@ -91,7 +109,7 @@ def TransEPlus(
     loss: keras.losses.Loss = PairwiseHinge(alpha=alpha)
     if pointwise:
         loss = SelfAdversarial(margin, alpha) if alpha else PointwiseCrossEntropy(margin)
-    model.compile(RowwiseAdagrad(rate, anneal=True), loss)
+    model.compile(optimizer, loss)
     return model
 
 

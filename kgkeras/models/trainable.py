@@ -10,7 +10,7 @@ import keras
 from kgkeras import backend
 from kgkeras.backend import Tensor
 from kgkeras.backend.memory import reusing_memory
-from kgkeras.data import Graph, read_triples
+from kgkeras.data import read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.errors import NotFiniteError, positive_int
 from kgkeras.evaluation.kernels import Kernels
@@ -210,15 +210,35 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         parts = (self.network, self.settings, self.loss, self.optimizer)
         return description.describe(*parts, sampler, epochs)
 
-    def default_sampler(self, graph: Graph, batch_size: int | None = None) -> NegativeSampler:
-        """Returns the sampler that `fit` uses for a graph."""
+    def default_sampler(
+        self,
+        graph: Any,
+        batch_size: int | None = None,
+        kind: type[NegativeSampler] | None = None,
+        **options: Any,
+    ) -> NegativeSampler:
+        """Returns the sampler that `fit` uses for a graph, or another with the same settings.
+
+        ```python
+        model.fit(model.default_sampler(train, kind=kg.sampling.InBatchSampler))
+        ```
+
+        Args:
+            graph: the training facts.
+            batch_size: by default, the model's.
+            kind: the class of the sampler.
+            **options: more arguments for it.
+        """
         settings = self.settings
-        batch_size = settings.batch_size if batch_size is None else batch_size
-        common = (self.knowledge.align(graph), settings.negatives, batch_size, self.seed)
-        everything = settings.negatives >= len(self.knowledge.entities)
-        if settings.degree_power is None or everything or not settings.shared:
-            return UniformSampler(*common, settings.shared, mask_known=settings.mask_known)
-        return DegreeSampler(*common, settings.degree_power, mask_known=settings.mask_known)
+        if kind is None:
+            everything = settings.negatives >= len(self.knowledge.entities)
+            kind = UniformSampler
+            if settings.degree_power is not None and settings.shared and not everything:
+                kind, options = DegreeSampler, {"power": settings.degree_power, **options}
+        usual = {name: getattr(settings, name) for name in ("negatives", "shared", "mask_known")}
+        usual["batch_size"] = settings.batch_size if batch_size is None else batch_size
+        aligned = self.knowledge.align(read_triples(graph))
+        return kind(aligned, **{**usual, "seed": self.seed, **options})
 
     def example_batch(self) -> Batch:
         return self._step.example

@@ -89,6 +89,7 @@ class NegativeSampler(keras.utils.PyDataset):
         self.seed = whole_number("seed", seed)
         self.mask_known, self.shared = mask_known, shared
         self.epoch = 0
+        self._orders: dict[int, Order] = {}
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         """Returns the ids of the negatives, as positions in `graph.entities`.
@@ -104,7 +105,7 @@ class NegativeSampler(keras.utils.PyDataset):
         """
         raise NotImplementedError(f"{type(self).__name__} must define `sample`.")
 
-    def allowed(self, queries: Queries, negatives: np.ndarray) -> np.ndarray | bool:
+    def allowed_negatives(self, queries: Queries, negatives: np.ndarray) -> np.ndarray | bool:
         """Optional: which of (groups, k) negatives each fact may use, shaped (batch, k)."""
         return True
 
@@ -119,7 +120,7 @@ class NegativeSampler(keras.utils.PyDataset):
         """Optional: for each relation, the chance that a fact asks for its head."""
         return None
 
-    def shape(self, queries: Queries) -> tuple[int, ...]:
+    def negatives_shape(self, queries: Queries) -> tuple[int, ...]:
         """The shape of the negatives that `negatives` and `shared` call for."""
         return (self.negatives,) if self.shared else (queries.size, self.negatives)
 
@@ -130,7 +131,7 @@ class NegativeSampler(keras.utils.PyDataset):
         return queries.take(np.repeat(np.arange(queries.size)[:, None], self.negatives, axis=1))
 
     @cached_property
-    def facts(self) -> FactIndex:
+    def fact_index(self) -> FactIndex:
         """The training facts, for looking up."""
         return FactIndex(self.graph.ids, self.num_entities, len(self.graph.relation_vocabulary))
 
@@ -143,15 +144,17 @@ class NegativeSampler(keras.utils.PyDataset):
         twin.negatives, twin.shared = negatives, shared
         return twin
 
-    def draw(self, queries: Queries, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def _sample_and_mask(
+        self, queries: Queries, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Returns (groups, k) negatives, and a (batch, k) mask of those that are no negative."""
         negatives = self._checked(np.asarray(self.sample(queries, rng)), queries.size)
         if self.mask_known:
-            masked = self.facts.known_negatives(queries, negatives)
+            masked = self.fact_index.known_negatives(queries, negatives)
         else:
             same = queries.answers.reshape(len(negatives), -1, 1) == negatives[:, None]
             masked = same.reshape(queries.size, -1)
-        allowed = self.allowed(queries, negatives)
+        allowed = self.allowed_negatives(queries, negatives)
         return negatives, masked if allowed is True else masked | np.logical_not(allowed)
 
     def corrupt(
@@ -159,14 +162,14 @@ class NegativeSampler(keras.utils.PyDataset):
     ) -> Queries:
         """Returns each query with about `count` answers of its own that make no training fact."""
         twin = self.resized(count, shared=False)
-        twin.facts, twin.mask_known = self.facts, True
+        twin.fact_index, twin.mask_known = self.fact_index, True
         twin.consult(judge)
         found = []
         # Those that are mined together share their pools.
         step = _MINED_AT_ONCE if self.adaptive else _CORRUPTED_AT_ONCE
         for start in range(0, queries.size, step):
             part = queries.take(slice(start, start + step))
-            negatives, masked = twin.draw(part, rng)
+            negatives, masked = twin._sample_and_mask(part, rng)
             rows, columns = np.nonzero(~masked)
             answers = negatives[rows * len(negatives) // part.size, columns]
             found.append(part.take(rows)._replace(answers=answers))
@@ -174,12 +177,10 @@ class NegativeSampler(keras.utils.PyDataset):
 
     def order_in_runs(self, run: int) -> Order:
         """Returns a way to deal the facts, in runs of one relation."""
-        facts = self.graph.take(first_rows(self.graph.ids))  # So the rows' order has no effect.
-        return Order(facts, self.batch_size, self.seed, run, self.head_chances())
-
-    @cached_property
-    def order(self) -> Order:
-        return self.order_in_runs(1)
+        if run not in self._orders:
+            facts = self.graph.take(first_rows(self.graph.ids))  # The rows' order has no effect.
+            self._orders[run] = Order(facts, self.batch_size, self.seed, run, self.head_chances())
+        return self._orders[run]
 
     def batch(self, epoch: int, index: int, order: Order | None = None) -> Batch:
         """Returns one batch as arrays.
@@ -189,13 +190,16 @@ class NegativeSampler(keras.utils.PyDataset):
         negative. `real` is false for the repeats that fill up a batch. `weights` is 0 for
         those, and otherwise the fact's weight, or 1.
         """
-        queries, weights, real = (self.order if order is None else order).batch(epoch, index)
-        negatives, known = self.draw(queries, np.random.default_rng([self.seed, 2, epoch, index]))
+        order = self.order_in_runs(1) if order is None else order
+        queries, weights, real = order.batch(epoch, index)
+        negatives, known = self._sample_and_mask(
+            queries, np.random.default_rng([self.seed, 2, epoch, index])
+        )
         drawn = {"negatives": negatives, "known": known, "weights": weights, "real": real}
         return {**queries._asdict(), **drawn}
 
     def __len__(self) -> int:
-        return len(self.order)
+        return len(self.order_in_runs(1))
 
     def __getitem__(self, index: int) -> Batch:
         return self.batch(self.epoch, index)

@@ -51,10 +51,10 @@ class CooccurrenceSampler(RangeSampler):
         sizes = self.num_entities, len(self.graph.relation_vocabulary)
         self._companions = AnswerIndex(self._find_companions(), *sizes)
 
-    def allowed(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
+    def allowed_negatives(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
         by_answer = queries._replace(anchors=queries.answers)
         likely = self._companions.known_negatives(by_answer, negatives)
-        return super().allowed(queries, negatives) & ~likely
+        return super().allowed_negatives(queries, negatives) & ~likely
 
     def _find_companions(self) -> Queries:
         """Returns pairs of a true answer, as the anchor, and an entity to drop."""

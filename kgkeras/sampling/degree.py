@@ -47,7 +47,7 @@ class DegreeSampler(NegativeSampler):
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         # One draw from each of equal slices of the distribution, which keeps repeats rare.
-        places = np.arange(self.negatives) + rng.random(self.shape(queries))
+        places = np.arange(self.negatives) + rng.random(self.negatives_shape(queries))
         return np.searchsorted(self._ends, places / self.negatives)
 
     def expected_counts(self, negatives: np.ndarray) -> np.ndarray:

@@ -45,12 +45,12 @@ class HardNegativeSampler(NegativeSampler):
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         if self.judge is None:
-            return rng.integers(self.num_entities, size=self.shape(queries))
+            return rng.integers(self.num_entities, size=self.negatives_shape(queries))
         askers = self.askers(queries, rng) if self.shared else queries
         # Askers take turns at several pools, or they would all put forward the same few.
         pools = -(-self.negatives // self.pool) if self.shared else self.negatives
         candidates = rng.integers(self.num_entities, size=(pools, self.pool))
-        known = self.facts.known_negatives(askers, candidates.reshape(1, -1))
+        known = self.fact_index.known_negatives(askers, candidates.reshape(1, -1))
         places = self.choose(
             self.judge, askers, candidates, known.reshape(-1, pools, self.pool), rng
         )

@@ -23,7 +23,7 @@ class InBatchSampler(NegativeSampler):
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         if self.shared:
             return self.askers(queries, rng).answers
-        return rng.choice(queries.answers, self.shape(queries))
+        return rng.choice(queries.answers, self.negatives_shape(queries))
 
     def expected_counts(self, negatives: np.ndarray) -> np.ndarray:
         return self.negatives * self._shares[negatives]

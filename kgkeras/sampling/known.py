@@ -45,7 +45,7 @@ class KnownNegativeSampler(NegativeSampler):
         knowledge = Knowledge(self.graph.with_ids(self.graph.ids))
         given = knowledge.align(read_triples(false_triples))
         false = difference(given.ids, self.graph.ids)
-        met = self.facts.counts(Queries.both_ways(false)).reshape(2, -1).any(axis=0)
+        met = self.fact_index.counts(Queries.both_ways(false)).reshape(2, -1).any(axis=0)
         faults = {
             "are training facts": len(given) - len(false),
             "share a relation and an entity's place with no training fact": int((~met).sum()),
@@ -59,7 +59,7 @@ class KnownNegativeSampler(NegativeSampler):
         self._false = knowledge.index(false)
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
-        negatives = rng.integers(self.num_entities, size=self.shape(queries))
+        negatives = rng.integers(self.num_entities, size=self.negatives_shape(queries))
         room = -(-self.negatives // 2)
         if self.shared:
             known = rng.permutation(self._false.draw(queries, rng))

@@ -30,5 +30,5 @@ class LocalClosedWorldSampler(NegativeSampler):
         anyone = rng.integers(self.num_entities, size=askers.backward.shape)
         return np.where(askers.backward, self._ranges.draw(askers.directed, rng), anyone)
 
-    def allowed(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
+    def allowed_negatives(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
         return ~queries.backward[:, None] | self._ranges.contain(queries.directed, negatives)

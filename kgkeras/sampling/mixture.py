@@ -56,7 +56,7 @@ class MixtureSampler(NegativeSampler):
         self.adaptive = any(part.adaptive for part in self.samplers)
         for part in self.samplers:
             if part.adaptive:
-                part.facts = self.facts
+                part.fact_index = self.fact_index
         self._share_out()
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
@@ -69,10 +69,12 @@ class MixtureSampler(NegativeSampler):
             ]
         )
 
-    def allowed(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
+    def allowed_negatives(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
         return np.hstack(
             [
-                np.broadcast_to(part.allowed(queries, ids), (queries.size, part.negatives))
+                np.broadcast_to(
+                    part.allowed_negatives(queries, ids), (queries.size, part.negatives)
+                )
                 for part, ids in self._columns(negatives)
             ]
         )

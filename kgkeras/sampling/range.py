@@ -49,7 +49,7 @@ class RangeSampler(NegativeSampler):
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         return self.ranges.draw(self.askers(queries, rng).directed, rng)
 
-    def allowed(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
+    def allowed_negatives(self, queries: Queries, negatives: np.ndarray) -> np.ndarray:
         return self.ranges.contain(queries.directed, negatives)
 
     def expected_counts(self, negatives: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ class UniformSampler(NegativeSampler):
 
     def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
         if not self.shared:
-            return rng.integers(self.num_entities, size=self.shape(queries))
+            return rng.integers(self.num_entities, size=self.negatives_shape(queries))
         if self.negatives >= self.num_entities:
             return np.arange(self.num_entities)
         return rng.choice(self.num_entities, self.negatives, replace=False, shuffle=False)

@@ -136,7 +136,7 @@ class _Translated(NamedTuple):
 def order_for(sampler: NegativeSampler, scorer: ScoringLayer) -> Order:
     """Deals a sampler's facts in the longest runs that suit the scorer and leave few gaps."""
     if not scorer.by_relation:
-        return sampler.order
+        return sampler.order_in_runs(1)
     size, relations = sampler.batch_size, sampler.graph.ids[:, 1]
     lengths = [n for n in range(_LONGEST_RUN, 0, -1) if n * n <= 4 * size]
     if (groups := len(sampler.batch(0, 0)["negatives"])) == 1:
