@@ -59,11 +59,11 @@ hinge, uniform, bernoulli = (
     kg.sampling.BernoulliSampler,
 )
 RUNS: dict[str, Callable[[kg.Graph], Run]] = {
-    "TransE": partial(classic, partial(kg.layers.TransELayer, 1), 256, hinge(2), 0.03, uniform),
+    "TransE": partial(classic, partial(kg.layers.TransELayer, 1), 256, hinge(4), 0.03, uniform),
     "no length limit": partial(transe_plus, 0),
     **{f"+ {name}": partial(transe_plus, i + 1) for i, name in enumerate(CHANGES)},
-    "TransH": partial(classic, kg.layers.TransHLayer, 100, hinge(0.25), 0.1, bernoulli),
-    "TransR": partial(classic, partial(kg.layers.TransRLayer, 1), 50, hinge(1), 0.1, bernoulli),
+    "TransH": partial(classic, kg.layers.TransHLayer, 100, hinge(0.5), 0.1, bernoulli),
+    "TransR": partial(classic, kg.layers.TransRLayer, 50, hinge(0.5), 0.15, bernoulli),
     "HolE": partial(classic, kg.layers.HolELayer, 150, SigmoidHinge(0.2), 0.1, uniform),
 }
 

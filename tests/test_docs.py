@@ -5,10 +5,10 @@ import pytest
 
 from tests.helpers import ROOT, ring_facts
 
+PAGES = "tutorial training scorers samplers classification"
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/training.md", "docs/scorers.md"]
-)
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES.split())])
 def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
@@ -39,3 +39,17 @@ def test_keras_tuner_returns_the_model_of_its_best_trial(tmp_path, monkeypatch):
     pytest.importorskip("keras_tuner")
     found = run_example("tune.py", tmp_path, monkeypatch, "2")
     assert found["model"].evaluate(found["valid"], verbose=0)[0] == found["best"].score > 0.5
+
+
+def test_the_transe_plus_experiment(splits, tmp_path):
+    pytest.importorskip("matplotlib")
+    for name, part in splits._asdict().items():
+        part.to_frame().to_csv(tmp_path / f"{name}.csv", index=False)
+    example = runpy.run_path(str(ROOT / "examples/transe_plus.py"))
+    for name in [name for name in example["RUNS"] if name not in ("+ self_adversarial", "HolE")]:
+        model, sampler = example["RUNS"].pop(name)(splits.train)
+        assert model.entities == sampler.graph.entities
+    table = example["main"](str(tmp_path), "0", str(tmp_path / "curves.svg"))
+    assert list(table.index) == ["+ self_adversarial", "HolE"]
+    assert table["mrr"].between(0.02, 1).all()
+    assert "validation MRR" in (tmp_path / "curves.svg").read_text()

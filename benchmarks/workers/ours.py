@@ -70,13 +70,19 @@ def speed(folder: str, norm: str) -> dict[str, float]:
     }
 
 
-def scale(folder: str) -> list[float]:
-    """Returns the ms of a step on FB15k-237, and on 3M facts of 1M entities with skewed degrees."""
+def large_graph() -> kg.Graph:
+    """Returns 3M facts of 1M entities with skewed degrees."""
     rng = np.random.default_rng(0)
-    entities, facts, steps = 1_000_000, 3_000_000, 500
+    entities, facts = 1_000_000, 3_000_000
     tails = rng.permutation(entities)[(entities * rng.random(facts) ** 3).astype(int)]
-    large = np.stack([np.arange(facts) % entities, rng.integers(237, size=facts), tails], axis=1)
-    fits = [trainer(g, 2)[1] for g in (kg.datasets.load(folder).train, kg.read_triples(large))]
+    relations = rng.integers(237, size=facts)
+    return kg.read_triples(np.stack([np.arange(facts) % entities, relations, tails], axis=1))
+
+
+def scale(folder: str) -> list[float]:
+    """Returns the ms of a step on FB15k-237, and on the large graph."""
+    steps = 500
+    fits = [trainer(g, 2)[1] for g in (kg.datasets.load(folder).train, large_graph())]
     seconds = [[fit(steps_per_epoch=steps)[0] for fit in fits] for _ in range(8)]
     return (1000 * np.median(seconds[1:], axis=0) / steps).tolist()
 

@@ -11,6 +11,8 @@ import numpy as np
 
 
 class Trainer(keras.Model):
+    _live: SimpleNamespace
+
     def train_step(self, state: Any, data: Any) -> tuple[dict[str, Any], Any]:
         groups = (
             self.trainable_variables,

@@ -47,7 +47,7 @@ class Knowledge:
 
         def convert(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             new = np.stack([entities[ids[:, 0]], relations[ids[:, 1]], entities[ids[:, 2]]], 1)
-            return new, (new >= 0).all(axis=1)
+            return new, new.min(axis=1) >= 0
 
         ids, known = convert(graph.ids)
         if not known.all():

@@ -59,7 +59,7 @@ def _table(source: Any) -> pd.DataFrame:
         source = list(source.items())
     table = pd.DataFrame(source, dtype=object)
     for name in list(table):
-        table = table.explode(name, ignore_index=True)
+        table = table.explode([name], ignore_index=True)
     return table
 
 

@@ -40,6 +40,6 @@ def parse_truth(column: pd.Series) -> np.ndarray:
     return truth.to_numpy(bool)
 
 
-def _refuse(wrong: np.ndarray, cause: str) -> None:
+def _refuse(wrong: np.ndarray | pd.Series, cause: str) -> None:
     if wrong.any():
         raise ValueFault(int(wrong.argmax()), cause)

@@ -62,6 +62,31 @@ def test_an_earlier_model_is_not_overwritten_unasked(run):
     assert Path("model.keras").read_text() == "earlier"
 
 
+def test_train_takes_weights_samplers_types_and_false_triples(run, graph):
+    rows = [(*fact, "0" if fact[1] == "teammate" else "2") for fact in ring_facts()]
+    write("weighted.csv", [("head", "relation", "tail", "Trust"), *rows])
+    write("types.csv", [(entity, "member") for entity in graph.entities])
+    write("false.csv", [("e0", "next", "e7")])
+    options = "--weight trust --sampler range --sampler hard --types types.csv --false false.csv"
+    run("train", "weighted.csv", "--model", "transeplus", *options.split(), *QUICK)
+    model = kg.load_model("model.keras")
+    untrained = kg.models.TransEPlus(graph, dim=16).embeddings(kind="relation")
+    moved = (model.embeddings(kind="relation") != untrained).any(axis=1)
+    assert moved.to_dict() == {"next": True, "previous": True, "teammate": False}
+
+
+def test_calibrate_gives_predict_probabilities(run, splits):
+    false = [(head, relation, head) for head, relation, _ in splits.valid]
+    write("marked.csv", [*((*f, "yes") for f in splits.valid), *((*f, "no") for f in false)])
+    assert not run("calibrate", "ring.keras", "marked.csv", "--label", "3")["sampled"]
+    write("valid.csv", splits.valid)
+    assert run("calibrate", "ring.keras", "valid.csv", "--base-rate", "0.2")["base_rate"] == 0.2
+    answers = run("predict", "ring.keras", "--head=e0", "--relation=next", "--include-known")
+    best, *_, last = answers["answers"]
+    assert (best["tail"], best["true"], last["true"]) == ("e1", True, False)
+    assert best["probability"] > 0.5 > last["probability"]
+
+
 def test_predict(run, trained):
     answers = run("predict", "ring.keras", "--tail", "e1", "--relation", "next", "-k", "3")
     assert answers["answers"] == trained.top_k(tail="e1", relation="next", k=3).to_dict("records")
@@ -83,6 +108,9 @@ def test_predict(run, trained):
         ("train facts.csv --model quate --dim 6", "multiple of 4"),
         ("train facts.csv --seed -1", "`seed` must be"),
         ("train facts.csv --model transeplus --learning-rate 1e38", "diverged"),
+        ("train facts.csv --weight trust", "no column 'trust'"),
+        ("train facts.csv --model transe --types facts.csv", "--types needs --sampler range"),
+        ("calibrate ring.keras facts.csv --base-rate 1", "`base_rate` must be"),
         ("evaluate ring.keras star.csv", 'Unknown entity "hub" in star.csv'),
         ("evaluate facts.csv facts.csv", "facts.csv is damaged, cut short or not a kgkeras model"),
         ("predict absent.keras --head e0 --relation next", "absent.keras: No such file"),

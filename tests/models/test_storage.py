@@ -72,12 +72,16 @@ def test_a_new_process_on_either_back_end(tmp_path, backend):
     assert found == expected
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.filterwarnings("ignore:.*training facts too")
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_format_opens_and_trains_on(version):
     model = kg.load_model(FIXTURES / f"format_{version}.keras")
     expected = json.loads((FIXTURES / f"format_{version}.json").read_text())
     assert model.predict(expected["facts"]) == pytest.approx(expected["scores"], abs=1e-5)
     assert model.rank(expected["facts"])["head_rank"].tolist() == expected["head_ranks"]
+    if version >= 3:
+        chances = model.predict_proba(expected["facts"])
+        assert chances == pytest.approx(expected["probabilities"], abs=1e-3)
     assert int(model.optimizer.iterations) == expected["steps"]
     assert np.isfinite(model.fit(expected["facts"], epochs=1, verbose=0).history["loss"][0])
 
@@ -139,7 +143,7 @@ def test_a_damaged_file_is_named(saved, damage):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("config.json", b'"format_version": 2', b'"format_version": 3', "format 3.*Upgrade"),
+        ("config.json", b'"format_version": 3', b'"format_version": 4', "format 4.*Upgrade"),
         ("assets/labels.json", b'"e0", "e1"', b'"e1", "e0"', "reordered"),
         ("assets/labels.json", b'"e9"', b'"e9", "z"', "do not match"),
         ("model.weights.h5", None, b"\0\0\0\0", "wrong checksum"),
