@@ -1,13 +1,17 @@
 """A second model that learns to propose negatives, after KBGAN (Cai and Wang, 2018)."""
 
+import functools
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from kgkeras.data.queries import Queries
 from kgkeras.errors import non_negative, positive_int
 from kgkeras.sampling.base import Judge
 from kgkeras.sampling.hard import HardNegativeSampler
+
+_thread_pools = functools.cache(ThreadpoolController)
 
 
 class AdversarialSampler(HardNegativeSampler):
@@ -47,6 +51,11 @@ class AdversarialSampler(HardNegativeSampler):
         shape = self.num_entities + 2 * len(self.graph.relations), positive_int("dim", dim)
         self.generator = np.random.default_rng([self.seed, 4]).normal(0, 0.3, shape).astype("f4")
         self._squares = np.full(len(self.generator), 1e-12, np.float32)
+
+    def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
+        # BLAS's threads would go on spinning after these small products, and slow the step.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return super().sample(queries, rng)
 
     def choose(
         self,
