@@ -11,7 +11,9 @@ nav:
   - data.md
   - defaults.md
   - training.md
+  - samplers.md
   - evaluation.md
+  - classification.md
   - saving.md
   - cli.md
   - methods.md

@@ -14,7 +14,7 @@ from kgkeras import (
 from kgkeras.data import Graph, Splits, read_labelled, read_triples
 from kgkeras.models.storage import load_model
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Graph",

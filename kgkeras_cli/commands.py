@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import kgkeras as kg
+from kgkeras.data.read import refuse_labelled
 from kgkeras.data.triples import union
 from kgkeras_cli.arguments import SCORERS
 from kgkeras_cli.fitting import fit_until_best, sampler_for
@@ -67,6 +68,8 @@ def calibrate(args: Namespace) -> Result:
     model = kg.load_model(args.model)
     false = None if args.false is None else kg.read_triples(args.false, **_reading(args))
     if args.label is None:
+        if os.path.isfile(args.source):
+            refuse_labelled(args.source, **_reading(args))
         data = _read(args)
         true = data.valid if isinstance(data, kg.Splits) else data
     else:

@@ -17,6 +17,7 @@ _AS_OPTIONS = {
     "header=True": "--header",
     "header=False": "--no-header",
     "separator=": "--separator ",
+    "kg.read_labelled": "--label COLUMN",
     "valid=0 and test=0": "--valid 0 --test 0",
 }
 

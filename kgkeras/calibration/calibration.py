@@ -23,7 +23,8 @@ class Calibration:
     Attributes:
         base_rate: the share of true triples among those that will be asked about.
         sampled: whether the false triples were sampled, and not given.
-        thresholds: by relation, the probability from which `classify` says yes.
+        thresholds: by relation, the probability from which `classify` says yes. You may
+            change them.
     """
 
     base_rate: float
@@ -72,6 +73,12 @@ class Calibration:
         rows = evidence(scoring, knowledge, ids, self.rivals)
         return expit(regression.log_odds(self.lines, rows, ids[:, 1]))
 
+    def cuts(self) -> np.ndarray:
+        """Returns the thresholds by relation id. The user may have changed them."""
+        for label in self.thresholds.index[len(self.lines) :]:
+            raise ValueError(f'`calibration.thresholds` has "{label}", which is no relation.')
+        return self.thresholds.to_numpy(float)
+
     def __repr__(self) -> str:
         return (
             f"<Calibration: base rate {self.base_rate:.3g}, against "
@@ -80,8 +87,9 @@ class Calibration:
         )
 
     def save(self, folder: Path) -> None:
-        arrays = {name: value for name, value in vars(self).items() if name != "probe"}
-        np.savez(folder / _FILE, allow_pickle=False, **arrays, **self.probe._asdict())
+        arrays = {**vars(self), "thresholds": self.cuts(), **self.probe._asdict()}
+        del arrays["probe"]
+        np.savez(folder / _FILE, **arrays)
 
     @classmethod
     def load(cls, folder: Path, knowledge: Knowledge) -> "Calibration | None":

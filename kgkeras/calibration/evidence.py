@@ -4,7 +4,6 @@ import numpy as np
 
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.queries import Queries
-from kgkeras.data.triples import degrees
 from kgkeras.evaluation.scoring import Scoring
 
 _MOST_RIVALS = 4096
@@ -29,8 +28,7 @@ def evidence(
     """
     if not len(rivals):
         return scoring.scores(Queries.of(triples, backward=False))[:, None].astype(float)
-    index = knowledge.training_index()
-    counts = degrees(knowledge.training, len(knowledge.entities))
+    index, counts = knowledge.training_index(), knowledge.training_degrees()
     rows = np.empty((len(triples), WITH_CONTEXT))
     for start in range(0, len(triples), _TRIPLES_AT_ONCE):
         part = slice(start, start + _TRIPLES_AT_ONCE)

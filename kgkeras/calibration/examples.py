@@ -7,6 +7,7 @@ import numpy as np
 from kgkeras.data import Graph, read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.queries import Queries
+from kgkeras.data.read import refuse_labelled
 from kgkeras.data.triples import difference
 from kgkeras.errors import report
 from kgkeras.sampling import NegativeSampler, UniformSampler
@@ -26,6 +27,7 @@ def gather(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns true id triples and false ones, which are sampled unless `negatives` lists them."""
+    refuse_labelled(valid)
     true = knowledge.align(read_triples(valid), skip_unknown)
     if not len(true):
         raise ValueError(f"There are no true facts to calibrate on in {true.name}.")

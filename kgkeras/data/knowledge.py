@@ -10,7 +10,7 @@ from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.graph import Graph
 from kgkeras.data.queries import Queries
 from kgkeras.data.read import read_columns, source_name
-from kgkeras.data.triples import NO_TRIPLES, difference, union
+from kgkeras.data.triples import NO_TRIPLES, degrees, difference, union
 from kgkeras.data.vocabulary import Vocabulary
 from kgkeras.errors import UnknownLabelError, report
 
@@ -27,6 +27,7 @@ class Knowledge:
         self.training = graph.ids
         self.held_out = union(NO_TRIPLES, *graph.siblings)
         self._training_index: FactIndex | None = None
+        self._degrees: np.ndarray | None = None
 
     def graph(self, ids: np.ndarray) -> Graph:
         return Graph(ids, self.entities, self.relations)
@@ -85,7 +86,7 @@ class Knowledge:
         ids = self.align(graph).ids
         if ids is not self.training and len(new := difference(ids, self.training)):
             self.training = np.concatenate([self.training, new])
-            self._training_index = None
+            self._training_index = self._degrees = None
 
     def add_held_out(self, graph: Graph) -> None:
         self.held_out = union(self.held_out, self.align(graph).ids)
@@ -94,6 +95,11 @@ class Knowledge:
         if self._training_index is None:
             self._training_index = self.index(self.training)
         return self._training_index
+
+    def training_degrees(self) -> np.ndarray:
+        if self._degrees is None:
+            self._degrees = degrees(self.training, len(self.entities))
+        return self._degrees
 
     def index(self, triples: np.ndarray, asked: Queries | None = None) -> FactIndex:
         return FactIndex(triples, len(self.entities), len(self.relations), asked)

@@ -76,7 +76,7 @@ class CalibratedPredictor(Predictor):
         calibration, ids = self._current_calibration(), self.knowledge.encode(triples)
         chances = calibration.probabilities(self._scoring(), self.knowledge, ids)
         if threshold is None:
-            return chances >= calibration.thresholds.to_numpy()[ids[:, 1]]
+            return chances >= calibration.cuts()[ids[:, 1]]
         return chances >= proportion("threshold", threshold)
 
     def _current_calibration(self) -> Calibration:

@@ -139,7 +139,8 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         """
         for name in kwargs.keys() - {"verbose", "initial_epoch", "validation_freq"}:
             if kwargs.pop(name) is not None and name != "shuffle":
-                raise ValueError(f"`{name}` does not apply to training on a graph.")
+                advice = " Give read_triples a `weight` column." * (name == "sample_weight")
+                raise ValueError(f"`{name}` does not apply to training on a graph.{advice}")
         if not self.compiled:
             self.compile()
         if isinstance(x, NegativeSampler):

@@ -54,6 +54,9 @@ def test_each_relation_is_judged_by_its_own_threshold(model, splits):
     assert model.classify(wrong(splits.test)).tolist() == [
         relation == "next" for _, relation, _ in wrong(splits.test)
     ]
+    model.calibration.thresholds["nxet"] = 0.5
+    with pytest.raises(ValueError, match='"nxet", which is no relation'):
+        model.classify(splits.test)
 
 
 def test_the_evidence_is_as_documented(trained, splits):
@@ -98,6 +101,15 @@ def test_no_calibration_or_a_stale_one_says_what_to_do(model, splits, method):
     model.set_weights([1.01 * weight for weight in model.get_weights()])
     with pytest.raises(NotCalibratedError, match="weights changed"):
         getattr(model, method)(splits.test)
+
+
+def test_triples_marked_false_are_never_taken_as_true(model, splits):
+    frame = splits.valid.to_frame().assign(label=[1, 0, 1] * 12)
+    with pytest.raises(ValueError, match=r"mark 12 triples as false.*read_labelled"):
+        model.calibrate(frame)
+    assert model.calibrate(frame.assign(label=1)).sampled
+    with pytest.raises(ValueError, match="no false triples"):
+        model.calibrate(*kg.read_labelled(frame.assign(label=1)))
 
 
 def test_doubtful_examples_are_reported(model, splits):
