@@ -43,7 +43,6 @@ setup(
         "scikit-learn>=1.6",
         "scipy>=1.14",
         "skops>=0.13",
-        "threadpoolctl>=3.1",
     ],
     extras_require={**USER_EXTRAS, "all": ALL, "dev": ALL + DEV},
     entry_points={"console_scripts": ["kgkeras = kgkeras_cli.main:main"]},

@@ -1,17 +1,13 @@
 """A second model that learns to propose negatives, after KBGAN (Cai and Wang, 2018)."""
 
-import functools
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from scipy.special import softmax
 
 from kgkeras.data.queries import Queries
 from kgkeras.errors import non_negative, positive_int
-from kgkeras.sampling.base import Judge
 from kgkeras.sampling.hard import HardNegativeSampler
-
-_thread_pools = functools.cache(ThreadpoolController)
 
 
 class AdversarialSampler(HardNegativeSampler):
@@ -52,36 +48,26 @@ class AdversarialSampler(HardNegativeSampler):
         self.generator = np.random.default_rng([self.seed, 4]).normal(0, 0.3, shape).astype("f4")
         self._squares = np.full(len(self.generator), 1e-12, np.float32)
 
-    def sample(self, queries: Queries, rng: np.random.Generator) -> np.ndarray:
-        # BLAS's threads would go on spinning after these small products, and slow the step.
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            return super().sample(queries, rng)
-
     def choose(
         self,
-        judge: Judge,
         askers: Queries,
         candidates: np.ndarray,
+        scores: np.ndarray,
         known: np.ndarray,
         rng: np.random.Generator,
     ) -> np.ndarray:
-        rows = askers.anchors, self.num_entities + askers.directed, candidates.ravel()
+        rows = askers.anchors, self.num_entities + askers.directed, candidates
         anchors, relations, others = (self.generator[ids] for ids in rows)
-        # (pools, pool, askers): NumPy is slow to reduce a short last axis.
-        logits = (others @ (anchors * relations).T).reshape(*candidates.shape, -1)
-        logits = np.where(known.transpose(1, 2, 0), np.float32(-1e30), logits)
-        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
+        queries = anchors * relations
+        chances = softmax(np.where(known, np.float32(-1e30), queries @ others.mT), axis=-1)
 
-        rewards = judge.score_table(askers, rows[2]).T.reshape(chances.shape)
-        advantages = rewards - (chances * rewards).sum(axis=1, keepdims=True)
-        ascent = (chances * advantages).reshape(len(others), -1)
-        pull = ascent.T @ others
-        gradients = pull * relations, pull * anchors, ascent @ (anchors * relations)
-        self._climb(np.concatenate(rows), np.concatenate(gradients))
+        ascent = chances * (scores - (chances * scores).sum(axis=-1, keepdims=True))
+        pull = ascent @ others
+        gradients = pull * relations, pull * anchors, ascent.mT @ queries
+        self._climb(np.hstack(rows).ravel(), np.hstack(gradients).reshape(-1, others.shape[-1]))
 
-        draws = rng.random((len(candidates), 1, askers.size), np.float32)
-        return (chances.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1).T
+        draws = rng.random((*askers.anchors.shape, 1), np.float32)
+        return (chances.cumsum(axis=-1)[..., :-1] <= draws).sum(axis=-1)
 
     def _climb(self, rows: np.ndarray, gradients: np.ndarray) -> None:
         """Takes an Adagrad step, so that the scale of the model's scores does not matter."""

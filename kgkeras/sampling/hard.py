@@ -6,7 +6,7 @@ import numpy as np
 
 from kgkeras.data.queries import Queries
 from kgkeras.errors import positive_int
-from kgkeras.sampling.base import Judge, NegativeSampler
+from kgkeras.sampling.base import NegativeSampler
 
 
 class HardNegativeSampler(NegativeSampler):
@@ -47,25 +47,32 @@ class HardNegativeSampler(NegativeSampler):
         if self.judge is None:
             return rng.integers(self.num_entities, size=self.negatives_shape(queries))
         askers = self.askers(queries, rng) if self.shared else queries
-        # Askers take turns at several pools, or they would all put forward the same few.
+        # Askers are dealt to several pools, or they would all put forward the same few.
         pools = -(-self.negatives // self.pool) if self.shared else self.negatives
+        each = min(self.pool, askers.size) if self.shared else askers.size
+        rows = np.resize(np.arange(askers.size), (pools, each))
         candidates = rng.integers(self.num_entities, size=(pools, self.pool))
-        known = self.fact_index.known_negatives(askers, candidates.reshape(1, -1))
+
+        table = self.judge.score_table(askers, candidates.ravel())
+        scores = table.reshape(askers.size, *candidates.shape)[rows, np.arange(pools)[:, None]]
+        known = self.fact_index.known_negatives(askers.take(rows.ravel()), candidates)
         places = self.choose(
-            self.judge, askers, candidates, known.reshape(-1, pools, self.pool), rng
+            askers.take(rows), candidates, scores, known.reshape(scores.shape), rng
         )
-        chosen = candidates[np.arange(pools), places]
-        rows = np.arange(askers.size)
-        return chosen[rows, rows % pools] if self.shared else chosen
+        chosen = np.take_along_axis(candidates, places, axis=1)
+        return chosen.ravel()[: self.negatives] if self.shared else chosen.T
 
     def choose(
         self,
-        judge: Judge,
         askers: Queries,
         candidates: np.ndarray,
+        scores: np.ndarray,
         known: np.ndarray,
         rng: np.random.Generator,
     ) -> np.ndarray:
-        """Returns each asker's choice from each row of `candidates`, shaped (askers, pools)."""
-        scores = judge.score_table(askers, candidates.ravel()).reshape(known.shape)
+        """Returns each asker's place of choice in its pool.
+
+        The shapes are (pools, askers) for the askers and the result, (pools, pool) for the
+        candidates, and (pools, askers, pool) for the model's scores and the known answers.
+        """
         return np.where(known, -np.inf, scores).argmax(axis=-1)

@@ -19,10 +19,25 @@ class Fixed(Scoring):
 
 
 def test_a_hard_negative_is_the_best_of_its_pool_that_is_not_true():
-    sampler = sampling.HardNegativeSampler(PAIRS, 1, pool=5000, shared=False)
+    sampler = sampling.HardNegativeSampler(PAIRS, 2, pool=2000, shared=False)
     sampler.consult(Fixed())
     for query, found in offers(sampler, 2):
-        assert found == [198 if query[3] == 199 else 199]
+        assert found == [198 if query[3] == 199 else 199] * 2
+
+
+class Near(Scoring):
+    def scores(self, queries):
+        return -np.abs(queries.answers - queries.anchors).astype(np.float32)
+
+
+@pytest.mark.parametrize("pool", [3, 16, 500])
+def test_each_shared_negative_is_mined_for_its_own_asker(pool):
+    sampler = sampling.HardNegativeSampler(PAIRS, 100, pool=pool)
+    sampler.consult(Near())
+    queries = sampling.Queries.of(sampler.graph.ids, backward=False)
+    askers = sampler.askers(queries, np.random.default_rng(0))
+    gaps = np.abs(sampler.sample(queries, np.random.default_rng(0)) - askers.anchors)
+    assert gaps.mean() < 200 / (pool + 1)
 
 
 def test_the_generator_learns_what_the_model_likes():
@@ -35,15 +50,17 @@ def test_the_generator_learns_what_the_model_likes():
 
 def test_the_generator_follows_the_gradient_of_its_expected_reward():
     sampler = sampling.AdversarialSampler(PAIRS[:3], dim=2)
-    askers = sampling.Queries.both_ways(sampler.graph.ids)
-    pools, steps = np.array([[0, 3, 5], [1, 2, 4]]), np.zeros_like(sampler.generator)
+    askers = sampling.Queries.both_ways(sampler.graph.ids).take(np.arange(6).reshape(2, 3))
+    pools, steps = np.array([[0, 3, 5, 1], [1, 2, 4, 0]]), np.zeros_like(sampler.generator)
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(2, 3, 4))
     sampler._climb = lambda rows, gradients: np.add.at(steps, rows, gradients)
-    sampler.choose(Fixed(), askers, pools, np.zeros((6, 2, 3), bool), np.random.default_rng(0))
+    sampler.choose(askers, pools, scores, np.zeros(scores.shape, bool), rng)
 
     def reward(table):
         query = table[askers.anchors] * table[6 + askers.directed]
-        odds = np.exp(np.einsum("qd,pcd->qpc", query, table[pools]))
-        return (odds / odds.sum(-1, keepdims=True) * pools).sum()
+        odds = np.exp(np.einsum("pqd,pcd->pqc", query, table[pools]))
+        return (odds / odds.sum(-1, keepdims=True) * scores).sum()
 
     np.testing.assert_allclose(steps, numeric_gradient(reward, sampler.generator), atol=1e-4)
 
