@@ -8,7 +8,7 @@ from kgkeras.evaluation.scoring import Scoring
 
 _MOST_RIVALS = 4096
 _TRIPLES_AT_ONCE = 256
-WITH_CONTEXT = 12
+WITH_CONTEXT = 16
 
 
 def choose_rivals(knowledge: Knowledge, rng: np.random.Generator) -> np.ndarray:
@@ -22,9 +22,13 @@ def evidence(
     """Returns a row for each id triple. Its first number is the score that `predict` gives.
 
     With no rivals that is all. Otherwise there is context, since a ranking loss leaves each
-    query's scores free to shift. For each of the triple's two queries it holds the score, and
-    the logarithms of: the sum of exp(score) over the answer and its rivals; the same without
-    the known answers; the rank without them; their number; and the anchor's number of facts.
+    query's scores free to shift. For each of the triple's two queries it holds:
+
+    - the score;
+    - the logarithm of the softmax's denominator, with and without the known answers;
+    - the answer's share of each of those;
+    - the logarithms of its rank among the rest, of the number of known answers, and of the
+      anchor's number of facts.
     """
     if not len(rivals):
         return scoring.scores(Queries.of(triples, backward=False))[:, None].astype(float)
@@ -40,7 +44,8 @@ def evidence(
         # A soft count, so that rounding in a close call cannot move a probability.
         beaten_by = (1 + np.tanh(2 * (others - own[:, None]))).sum(axis=1) / 2
         sizes = np.log1p([beaten_by, index.counts(queries), counts[queries.anchors]])
-        columns = [own, everyone, _log_total(own, others), *sizes]
+        totals = np.stack([everyone, _log_total(own, others)])
+        columns = [own, *totals, *np.exp(own - totals), *sizes]
         rows[part] = np.reshape(columns, (WITH_CONTEXT, -1)).T
     return rows
 

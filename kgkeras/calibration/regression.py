@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold
 from kgkeras.data.runs import positions_by_key
 
 # The penalty on what all relations share is this many times wider than that on a relation's own.
-_SHARED_FREEDOM = 8.0
+_SHARED_FREEDOM = 3.0
 _FOLDS = 4
 _MOST_ROWS_TO_COMPARE = 10_000
 _STANDARD_ERRORS = 2
@@ -23,6 +23,8 @@ def fit_lines(rows: np.ndarray, relations: np.ndarray, truth: np.ndarray, count:
     """
     center, spread = rows.mean(axis=0), rows.std(axis=0)
     spread[spread <= 1e-6 * np.abs(center)] = np.inf
+    # Scaled up, a column of context that is mostly near 0 would make rare triples wildly certain.
+    spread[2:] = spread[2:].clip(1)
     values = np.column_stack([(rows - center) / spread, np.ones(len(rows))])
     size, width = values.shape
     columns = relations[:, None] * width + np.arange(width)

@@ -72,7 +72,8 @@ def test_the_evidence_is_as_documented(trained, splits):
             above = 1 / (1 + np.exp(4.0 * (scores[answer] - scores[new]).astype(float)))
             sums = [np.exp(scores[[answer, *some]]).sum() for some in (others, new)]
             counts = [above.sum(), len(known), sum(f[::2].count(anchor) for f in facts)]
-            expected = [scores[answer], *np.log(sums), *np.log1p(counts)]
+            shares = np.exp(scores[answer]) / sums
+            expected = [scores[answer], *np.log(sums), *shares, *np.log1p(counts)]
             assert row[side::2] == pytest.approx(expected, abs=1e-4)
 
 
