@@ -30,6 +30,7 @@ def train(args: Namespace) -> Result:
     start = time.perf_counter()
     out = _output_path(args.out)
     train, valid, test = _splits(args)
+    false = _false_triples(args)
     print(
         f"{len(train.entities):,} entities, {len(train.relations):,} relations. Facts: "
         f"{len(train):,} to train, {len(valid):,} to validate, {len(test):,} to test."
@@ -42,7 +43,7 @@ def train(args: Namespace) -> Result:
     model = build(train, seed=args.seed, validation_data=valid, **chosen)
     if args.learning_rate:
         model.optimizer.learning_rate = args.learning_rate
-    epoch = fit_until_best(model, sampler_for(model, train, args), valid)
+    epoch = fit_until_best(model, sampler_for(model, train, args.sampler, args.types, false), valid)
     model.save(out)
 
     metrics = model.evaluate(test, return_dict=True, verbose=0) if len(test) else {}
@@ -66,7 +67,7 @@ def evaluate(args: Namespace) -> Result:
 
 def calibrate(args: Namespace) -> Result:
     model = kg.load_model(args.model)
-    false = None if args.false is None else kg.read_triples(args.false, **_reading(args))
+    false = _false_triples(args)
     if args.label is None:
         if os.path.isfile(args.source):
             refuse_labelled(args.source, **_reading(args))
@@ -107,6 +108,10 @@ def _read(args: Namespace) -> kg.Graph | kg.Splits:
     is_file = isinstance(source, Path) and not source.is_dir()
     read = kg.read_triples if is_file else kg.datasets.load
     return read(source, weight=getattr(args, "weight", None), **_reading(args))
+
+
+def _false_triples(args: Namespace) -> kg.Graph | None:
+    return None if args.false is None else kg.read_triples(args.false, **_reading(args))
 
 
 def _reading(args: Namespace) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """How `kgkeras train` runs `fit`, and what it prints meanwhile."""
 
 import time
-from argparse import Namespace
 from typing import Any
 
 import keras
@@ -34,20 +33,24 @@ class _Report(keras.callbacks.Callback):
 
 
 def sampler_for(
-    model: kg.models.LinkPredictor, train: kg.Graph, args: Namespace
+    model: kg.models.LinkPredictor,
+    train: kg.Graph,
+    names: list[str] | None,
+    types: str | None,
+    false: kg.Graph | None,
 ) -> NegativeSampler:
     """Returns the model's own sampler, or a mixture of those that the options ask for."""
-    kinds = [_SAMPLERS[name] for name in args.sampler or ()]
+    kinds = [_SAMPLERS[name] for name in names or ()]
     ranges = [kind for kind in kinds if issubclass(kind, kg.sampling.RangeSampler)]
-    if args.types and not ranges:
+    if types and not ranges:
         raise ValueError("--types needs --sampler range or --sampler cooccurrence.")
     parts = [
-        model.default_sampler(train, kind=kind, **{"types": args.types} if kind in ranges else {})
+        model.default_sampler(train, kind=kind, **{"types": types} if kind in ranges else {})
         for kind in kinds or [None]
     ]
-    if args.false:
+    if false is not None:
         kind = kg.sampling.KnownNegativeSampler
-        parts.append(model.default_sampler(train, kind=kind, false_triples=args.false))
+        parts.append(model.default_sampler(train, kind=kind, false_triples=false))
     return parts[0] if len(parts) == 1 else kg.sampling.MixtureSampler(parts)
 
 

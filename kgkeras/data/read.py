@@ -86,15 +86,16 @@ def refuse_labelled(source: Any, **reading: Any) -> None:
     """Stops where a table of supposedly true facts has a column that marks some as false."""
     if not isinstance(source, str | os.PathLike | pd.DataFrame | np.ndarray | list):
         return
-    try:
-        truth = read_columns(source, extra=Extra(None, parse_truth), **reading)[3]
-    except ValueError:
-        return
-    if not truth.all():
-        raise ValueError(
-            f"A column of {source_name(source)} seems to mark {(~truth).sum():,} triples as "
-            "false. Read it with kg.read_labelled, or else leave that column out."
-        )
+    for column in (None, "label", "truth", "correct"):
+        try:
+            truth = read_columns(source, extra=Extra(column, parse_truth), **reading)[3]
+        except ValueError:
+            continue
+        if not truth.all():
+            raise ValueError(
+                f"A column of {source_name(source)} seems to mark {(~truth).sum():,} triples as "
+                "false. Read it with kg.read_labelled, or else leave that column out."
+            )
 
 
 def weight_column(column: str | int | None) -> Extra | None:

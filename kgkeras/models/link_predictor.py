@@ -16,10 +16,7 @@ from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.data.vocabulary import Label
 from kgkeras.errors import whole_number
-from kgkeras.evaluation.labelled import (
-    label_ids,
-    vectors_of,
-)
+from kgkeras.evaluation.labelled import label_ids, vectors_of
 from kgkeras.evaluation.ranking import MODES
 from kgkeras.layers import ComplExLayer, EmbeddingTable, ScoringLayer
 from kgkeras.layers.scoring.trial import build_and_try

@@ -49,9 +49,10 @@ class Predictor:
             **kwargs: `batch_size` is accepted and has no effect.
         """
         task = self._task_of_fit(kwargs)
-        if unknown := not task and kwargs.keys() - {"batch_size"}:
-            raise TypeError(f"`evaluate` has no argument {sorted(unknown)}.")
-        task = task or RankingTask(self.knowledge, x, filtered, candidates, skip_unknown)
+        if task is None:
+            if unknown := kwargs.keys() - {"batch_size"}:
+                raise TypeError(f"`evaluate` has no argument {sorted(unknown)}.")
+            task = RankingTask(self.knowledge, x, filtered, candidates, skip_unknown)
         logs = task.evaluate(self._scoring(), self, callbacks, verbose)
         return logs if return_dict else list(logs.values())
 

@@ -17,6 +17,7 @@ from kgkeras.optimizers import Adagrad, RowwiseAdagrad
 _DIM = 256
 # For each norm, the margin, the self-adversarial alpha and the learning rate of TransE+.
 _PLUS = {1: (9.0, 1.0, 0.04), 2: (6.0, 2.0, 0.3)}
+# TransE+ on a graph of this many facts that are mostly echoes. Found on FB15K, checked on WN18.
 _LARGE = 100_000
 _ECHOES = {"reciprocal": False, "negatives": 128, "batch_size": 512, "degree_power": 0.5}
 _ONE_NEGATIVE = {"negatives": 1, "shared": False}

@@ -35,11 +35,11 @@ class NegativeSampler(keras.utils.PyDataset):
     A subclass writes `sample`:
 
     ```python
-    class Newest(kg.sampling.NegativeSampler):
+    class FromTheBatch(kg.sampling.NegativeSampler):
         def sample(self, queries, rng):
-            return rng.integers(self.num_entities // 2, self.num_entities, self.negatives)
+            return rng.choice(queries.answers, self.negatives)
 
-    model.fit(Newest(train, negatives=64), epochs=10)
+    model.fit(FromTheBatch(train, negatives=64), epochs=10)
     ```
 
     An epoch shows each fact once. A coin decides whether it asks for the head or the tail,

@@ -106,8 +106,9 @@ def test_no_calibration_or_a_stale_one_says_what_to_do(model, splits, method):
 
 def test_triples_marked_false_are_never_taken_as_true(model, splits):
     frame = splits.valid.to_frame().assign(label=[1, 0, 1] * 12)
-    with pytest.raises(ValueError, match=r"mark 12 triples as false.*read_labelled"):
-        model.calibrate(frame)
+    for table in (frame.rename(columns={"label": "ok"}), frame.assign(note="seen")):
+        with pytest.raises(ValueError, match=r"mark 12 triples as false.*read_labelled"):
+            model.calibrate(table)
     assert model.calibrate(frame.assign(label=1)).sampled
     with pytest.raises(ValueError, match="no false triples"):
         model.calibrate(*kg.read_labelled(frame.assign(label=1)))

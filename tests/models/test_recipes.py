@@ -55,3 +55,17 @@ def test_the_switches_choose_what_they_say(graph):
 def test_the_seed_decides(graph, full):
     assert same_weights(fitted(graph), full)
     assert not same_weights(fitted(graph, seed=1), full)
+
+
+def test_transe_plus_has_its_own_recipe_for_a_large_graph_of_echoes():
+    pairs = np.stack([np.arange(50_000) // 200, np.zeros(50_000, int), np.arange(50_000) % 200], 1)
+    pairs[:, 2] += 250
+    echoes = kg.read_triples(np.vstack([pairs, pairs[:, ::-1] + [0, 1, 0]]))
+    plain = kg.read_triples(np.vstack([pairs, pairs + np.array([0, 1, 200])]))
+
+    def chosen(graph, **given):
+        model = kg.models.TransEPlus(graph, **given)
+        return model.scorer.norm, model.entity_table.dim, model.loss.margin
+
+    assert chosen(echoes) == (1, 512, 18)
+    assert chosen(plain) == chosen(echoes, norm=2) == chosen(echoes, margin=6) == (2, 256, 6)
