@@ -14,6 +14,11 @@ from kgkeras.classifiers.negatives import NAMED
 RUNS = (
     ("codex-s", "no settings", dict),
     ("codex-s", "`n3=0.02, epochs=40`", lambda: {"n3": 0.02, "epochs": 40}),
+    (
+        "codex-s",
+        "`scorer=QuatELayer(), epochs=30`",
+        lambda: {"scorer": kg.layers.QuatELayer(), "epochs": 30},
+    ),
     ("wn11", "no settings", dict),
     ("wn11", "`scorer=TransELayer()`", lambda: {"scorer": kg.layers.TransELayer()}),
 )

@@ -18,7 +18,7 @@ from keras import ops
 import kgkeras as kg
 
 CHANGES = ("pointwise", "many_negatives", "curriculum", "margin_init", "self_adversarial")
-POINTS = 6
+EPOCHS = 16
 Run = tuple[kg.models.LinkPredictor, kg.sampling.NegativeSampler]
 
 
@@ -60,7 +60,7 @@ hinge, uniform, bernoulli = (
 )
 RUNS: dict[str, Callable[[kg.Graph], Run]] = {
     "TransE": partial(classic, partial(kg.layers.TransELayer, 1), 256, hinge(4), 0.03, uniform),
-    "no length limit": partial(transe_plus, 0),
+    "all five off": partial(transe_plus, 0),
     **{f"+ {name}": partial(transe_plus, i + 1) for i, name in enumerate(CHANGES)},
     "TransH": partial(classic, kg.layers.TransHLayer, 100, hinge(0.5), 0.1, bernoulli),
     "TransR": partial(classic, kg.layers.TransRLayer, 50, hinge(0.5), 0.15, bernoulli),
@@ -68,55 +68,57 @@ RUNS: dict[str, Callable[[kg.Graph], Run]] = {
 }
 
 
-class Curve(keras.callbacks.Callback):
-    """Notes the validation MRR against the time spent in training alone."""
-
-    def __init__(self, valid: kg.Graph | None = None) -> None:
-        super().__init__()
-        self.valid, self.seconds, self.mrr = valid, [0.0], [0.0]
+class OneEpoch(keras.callbacks.Callback):
+    """Times an epoch, and ends the run after it."""
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
         self.start = time.perf_counter()
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        self.seconds.append(self.seconds[-1] + time.perf_counter() - self.start)
-        if self.valid:
-            self.mrr.append(self.model.evaluate(self.valid, verbose=0)[0])
+        self.seconds = time.perf_counter() - self.start
+        self.model.stop_training = True
 
 
-def train_for(seconds: float, build: Callable[[], Run], valid: kg.Graph) -> tuple[Any, Curve]:
-    """The rate falls over a planned number of steps, so a trial first finds how many fit."""
-    (model, sampler), trial, steps = build(), Curve(), max(int(seconds), 2)
-    model.fit(sampler, epochs=5, steps_per_epoch=steps, callbacks=[trial], verbose=0)
-    pace = pd.Series(trial.seconds).diff()[2:].median() / steps
-    (model, sampler), curve = build(), Curve(valid)
-    steps = max(round((seconds - trial.seconds[1]) / pace / POINTS), 1)
-    model.fit(sampler, epochs=POINTS, steps_per_epoch=steps, callbacks=[curve], verbose=0)
-    return model, curve
+def train_for(seconds: float, run: Run, valid: kg.Graph) -> pd.Series:
+    """Returns the validation MRR by the seconds spent in training.
+
+    The rate and the curriculum follow the epochs, so each epoch gets as many steps as fit into
+    its share of the time.
+    """
+    (model, sampler), clock, spent, pace, curve = run, OneEpoch(), 0.0, 0.02, {}
+    for epoch in range(EPOCHS):
+        steps = max(round((seconds * (epoch + 1) / EPOCHS - spent) / pace), 1)
+        schedule = {"initial_epoch": epoch, "epochs": EPOCHS, "steps_per_epoch": steps}
+        model.fit(sampler, **schedule, callbacks=[clock], verbose=0)
+        spent, pace = spent + clock.seconds, clock.seconds / steps
+        if epoch % 2:
+            curve[spent] = model.evaluate(valid, verbose=0)[0]
+    return pd.Series(curve)
 
 
-def plot(curves: dict[str, Curve], path: str) -> None:
+def plot(curves: dict[str, pd.Series], path: str) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((8, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, curve in curves.items():
         style = "o--" if name[0].isupper() else "o-"
-        axes.plot(curve.seconds[1:], curve.mrr[1:], style, label=name, markersize=3)
+        axes.plot(curve, style, label=name, markersize=3)
     axes.set(xlabel="seconds of training", ylabel="validation MRR", xlim=0)
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False)
     figure.savefig(path)
 
 
-def main(folder: str, seconds: str = "90", picture: str = "transe_plus.svg") -> pd.DataFrame:
+def main(folder: str, seconds: str = "60", picture: str = "transe_plus.svg") -> pd.DataFrame:
     train, valid, test = kg.datasets.load(folder)
-    some = valid.take(slice(None, None, -(-len(valid) // 2000)))
+    some = valid.with_ids(valid.ids[:: -(-len(valid) // 1000)])
     rows, curves = {}, {}
     for name, run in RUNS.items():
-        model, curves[name] = train_for(float(seconds), partial(run, train), some)
+        model, sampler = run(train)
+        curves[name] = train_for(float(seconds), (model, sampler), some)
         metrics = model.evaluate(test, return_dict=True, verbose=0)
-        rows[name] = {**metrics, "seconds": curves[name].seconds[-1]}
+        rows[name] = {**metrics, "seconds": curves[name].index[-1]}
         print(name, f"MRR {metrics['mrr']:.3f}", file=sys.stderr, flush=True)
     table = pd.DataFrame(rows).T
     print(table.round(3).to_string())
