@@ -25,7 +25,7 @@ class Extra(NamedTuple):
     """A fourth column to read.
 
     Attributes:
-        column: its name or position. None stands for the only one that is left.
+        column: its name or position. None stands for the one that is left, or is named `label`.
         parse: turns its cells into values, or raises a `ValueFault`.
     """
 
@@ -104,7 +104,9 @@ def choose_columns(
     if extra.column is None:
         claimed = list(map(locate, columns)) if columns else named_roles(names)
         left = [position for position in used if position not in claimed]
-        if len(used) != 4:
+        if len(used) > 4:
+            left = [position for position in left if position == find_name("label", names)]
+        if len(used) < 4 or not left:
             raise ValueError(
                 f"{place}: expected 4 columns ({', '.join(ROLES)}, label), found {found}. Say "
                 "which holds the labels, as in label=3."

@@ -73,7 +73,7 @@ def read_labelled(
         columns: as in `read_triples`.
         header: as in `read_triples`.
         separator: as in `read_triples`.
-        label: the name or position of the marks' column, if there are more than four.
+        label: the name or position of the marks' column, if it is in doubt.
     """
     *triple, truth = read_columns(source, columns, header, separator, Extra(label, parse_truth))
     name = _name_if_filled(source, triple)
@@ -86,7 +86,7 @@ def refuse_labelled(source: Any, **reading: Any) -> None:
     """Stops where a table of supposedly true facts has a column that marks some as false."""
     if not isinstance(source, str | os.PathLike | pd.DataFrame | np.ndarray | list):
         return
-    for column in (None, "label", "truth", "correct"):
+    for column in (None, "truth", "correct"):
         try:
             truth = read_columns(source, extra=Extra(column, parse_truth), **reading)[3]
         except ValueError:

@@ -46,7 +46,9 @@ def read_types(source: Any, entities: Vocabulary) -> np.ndarray:
             f"{untyped:,} of {len(entities):,} entities have no type in {place}. They fit only "
             "the slots in which they were seen."
         )
-    codes, _ = pd.factorize(types[found].astype(str), sort=True)
+    codes, _ = pd.factorize(
+        types[found].astype(str).str.normalize("NFKC").str.casefold(), sort=True
+    )
     return np.stack([ids[own][found], codes], axis=1)
 
 

@@ -21,13 +21,11 @@ class ValueFault(Exception):
 def parse_weights(column: pd.Series) -> np.ndarray:
     """Reads numbers, with a decimal point or a decimal comma, and percentages."""
     if not pd.api.types.is_numeric_dtype(column):
-        texts = column.astype(str).str.strip()
-        commas = texts.str.contains(",", regex=False)
-        grouped = texts.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
-        if commas.any() and (grouped.equals(commas) or texts.str.contains(".", regex=False).any()):
-            _refuse(commas, "the comma in the weight could mark decimals or thousands")
-        numbers = texts.str.removesuffix("%").str.strip().str.replace(",", ".")
-        column = pd.to_numeric(numbers, errors="coerce") / np.where(texts.str.endswith("%"), 100, 1)
+        texts = column.astype(str).str.normalize("NFKC").str.strip()
+        by_point, by_comma = _numbers(texts, ".", ","), _numbers(texts, ",", ".")
+        if by_point.notna().all() and by_comma.notna().all():
+            _refuse(texts.str.contains(","), "the weight's comma could mark decimals or thousands")
+        column = by_point if by_point.count() >= by_comma.count() else by_comma
     weights = column.to_numpy(float, na_value=np.nan)
     fits = (weights >= 0) & (weights <= _GREATEST_WEIGHT)
     _refuse(~fits, f"the weight must be a number from 0 to {_GREATEST_WEIGHT:g}")
@@ -38,6 +36,15 @@ def parse_truth(column: pd.Series) -> np.ndarray:
     truth = column.astype(str).str.strip().str.lower().map(_TRUTH)
     _refuse(truth.isna(), "the label must be 1, 0, -1, true, false, yes or no")
     return truth.to_numpy(bool)
+
+
+def _numbers(texts: pd.Series, point: str, thousands: str) -> pd.Series:
+    """Returns NaN where a text is no number in that spelling."""
+    group = f"[{thousands} ']"
+    whole = rf"[-+]?(\d*|[1-9]\d{{0,2}}({group}\d{{3}})+)"
+    texts = texts.where(texts.str.fullmatch(rf"{whole}([{point}]\d*)?([eE][-+]?\d+)? ?%?"), "")
+    digits = texts.str.replace(f"{group}|%", "", regex=True).str.replace(point, ".")
+    return pd.to_numeric(digits, errors="coerce") / np.where(texts.str.endswith("%"), 100, 1)
 
 
 def _refuse(wrong: np.ndarray | pd.Series, cause: str) -> None:

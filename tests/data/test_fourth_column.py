@@ -41,13 +41,19 @@ def test_weights_are_read_as_people_save_them(file, text, column):
     ("cell", "message"),
     [
         *((cell, "line 3: the weight must be a number") for cell in ("", "-1", "x", "inf", "NaN")),
-        ("1,200", "line 3: the comma in the weight could mark decimals or thousands"),
-        ("1.200,5", "decimals or thousands"),
+        ("1,200", "line 3: the weight's comma could mark decimals or thousands"),
+        ("1,2,3", "line 3: the weight must be a number"),
     ],
 )
 def test_a_bad_weight_is_an_error_with_its_line(file, cell, message):
     with pytest.raises(ValueError, match=message):
         kg.read_triples(file(f"head;relation;tail;w\na;r;b;1\nb;r;c;{cell}\n"), weight="w")
+
+
+@pytest.mark.parametrize("cells", ["1,250 0.5", "1.250 0,5", "1'250.0 .5", "1\xa0250,00 0,500"])
+def test_one_cell_can_settle_what_a_comma_means(cells):
+    rows = [("a", "r", i, cell) for i, cell in enumerate(cells.split(" "))]
+    assert kg.read_triples(rows, weight=3).weights.tolist() == [1250, 0.5]
 
 
 def test_weights_of_a_frame():
@@ -79,6 +85,7 @@ def test_weights_follow_their_facts_through_splits_folders_and_other_ids(file):
     [
         "a\tr\tb\t1\na\tr\tc\t-1",
         "Label;Head;Relation;Tail\nTRUE;a;r;b\nFALSE;a;r;c",
+        "id,head,relation,tail,Label\n1,a,r,b,1\n2,a,r,c,0",
         "head,relation,tail,correct\na,r,b,Yes\na,r,c,no",
     ],
 )
@@ -102,7 +109,7 @@ ENTITIES = kg.read_triples([("Lyon, FR", "r", 7)]).entity_vocabulary
 @pytest.mark.parametrize(
     "source",
     [
-        "Lyon, FR\tcity\nLyon, FR\tplace\n7\tnumber\nMars\tplace",
+        "Lyon, FR\tcity\nLyon, FR\tCITY\nLyon, FR\tplace\n7\tnumber\nMars\tplace",
         'Our types\n\nType;Entity\ncity;Lyon, FR\nplace;"Lyon, FR"\nnumber;7\n',
         'id,note,Entity Type\n"Lyon, FR",x,city\n"Lyon, FR",,place\n7,y,number\n7,z,',
         {"Lyon, FR": {"city", "place"}, 7: "number", "Mars": []},
