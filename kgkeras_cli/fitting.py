@@ -45,7 +45,7 @@ def sampler_for(
     if types and not ranges:
         raise ValueError("--types needs --sampler range or --sampler cooccurrence.")
     parts = [
-        model.default_sampler(train, kind=kind, **{"types": types} if kind in ranges else {})
+        model.default_sampler(train, None, kind, **{"types": types} if kind in ranges else {})
         for kind in kinds or [None]
     ]
     if false is not None:
