@@ -42,7 +42,7 @@ setup(
         "pyarrow>=17",
         "scikit-learn>=1.6",
         "scipy>=1.14",
-        "skops>=0.13",
+        "skops>=0.16",
     ],
     extras_require={**USER_EXTRAS, "all": ALL, "dev": ALL + DEV},
     entry_points={"console_scripts": ["kgkeras = kgkeras_cli.main:main"]},
