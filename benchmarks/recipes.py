@@ -51,7 +51,7 @@ TABLES = {
     ],
     "transe+": [
         run("fb15k", "0.735", scorer="TransE+"),
-        run("fb15k", "0.735", scorer="TransE+", dim=1024, epochs=50),
+        run("fb15k", "0.735", scorer="TransE+", dim=1024, epochs=70),
     ],
     "small": [run("umls", scorer=name) for name in (*SCORERS.split(), "own")],
     "unseen": [
