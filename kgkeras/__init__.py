@@ -9,12 +9,13 @@ from kgkeras import (
     losses,
     models,
     optimizers,
+    plots,
     sampling,
 )
-from kgkeras.data import Graph, Splits, read_labelled, read_triples
+from kgkeras.data import Graph, Splits, read_descriptions, read_labelled, read_triples
 from kgkeras.models.storage import load_model
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "Graph",
@@ -28,6 +29,8 @@ __all__ = [
     "losses",
     "models",
     "optimizers",
+    "plots",
+    "read_descriptions",
     "read_labelled",
     "read_triples",
     "sampling",

@@ -1,8 +1,10 @@
 """The errors and the warning that are particular to kgkeras."""
 
+import importlib
 import math
 import warnings
 from numbers import Integral
+from typing import Any
 
 
 class UnknownLabelError(ValueError):
@@ -23,6 +25,17 @@ class DataWarning(UserWarning):
 
 def report(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Imports an optional dependency, or says how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"This needs {module}, which cannot be imported ({error}). Run: pip install "
+            f'"kgkeras[{extra}]"'
+        ) from error
 
 
 def whole_number(name: str, value: object, least: int = 0) -> int:

@@ -101,7 +101,7 @@ def scorers(folder: str, *names: str) -> dict[str, list[float]]:
                 train, scorer, 200, relation_weight=0, self_negative=False
             )
             model.compile(kg.optimizers.RowwiseAdagrad(0.3, anneal=True))
-        order = order_for(sampler, scorer)
+        order = order_for(sampler, scorer.by_relation)
         steps = 25 if layer in ("TransR", "RESCAL") or norm == "1" else 100
         model.fit(sampler, epochs=6, steps_per_epoch=steps, callbacks=[timer], verbose=0)
         facts = steps * len(train) / len(order)  # Gaps in the runs do not count.

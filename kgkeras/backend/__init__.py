@@ -9,8 +9,8 @@ Both modules offer the same names:
 - `ticks(steps)`: what `fit` is given in their place, to count the steps by.
 - `to_device(batch)`: NumPy arrays as the step takes them.
 - `sync(model)`: makes the weights readable in the middle of `fit`.
-- `compile_function(function, layer)`: XLA at full float32 precision, for a function of NumPy
-  arrays that reads a layer's weights.
+- `compile_function(function, variables)`: XLA at full float32 precision, for a function of
+  NumPy arrays that reads those variables.
 - `gradients(function, variables, state)`: a loss and its gradients. `state` lists the other
   variables that the function reads or writes.
 - `dense(x)`: a variable or a sparse gradient as an ordinary tensor.

@@ -63,7 +63,7 @@ def ticks(steps: int) -> Any:
     return _Ticks(steps)
 
 
-def to_device(batch: dict[str, np.ndarray]) -> dict[str, Any]:
+def to_device(batch: dict[str, Any]) -> dict[str, Any]:
     # On a CPU a compiled function takes NumPy arrays faster than they can be put.
     return batch if jax.default_backend() == "cpu" else jax.device_put(batch)
 
@@ -72,9 +72,9 @@ def sync(model: keras.Model) -> None:
     model.jax_state_sync()
 
 
-def compile_function(function: Callable[..., Any], layer: keras.Layer) -> Callable[..., Any]:
-    variables = layer.variables
-
+def compile_function(
+    function: Callable[..., Any], variables: Sequence[keras.Variable]
+) -> Callable[..., Any]:
     @jax.jit
     def pure(values: list[jax.Array], *args: Any) -> Any:
         mapping = list(zip(variables, values, strict=True))

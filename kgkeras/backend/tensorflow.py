@@ -41,15 +41,17 @@ def ticks(steps: int) -> Any:
     return tf.data.Dataset.range(steps)
 
 
-def to_device(batch: dict[str, np.ndarray]) -> dict[str, Any]:
-    return {name: tf.constant(array) for name, array in batch.items()}
+def to_device(batch: dict[str, Any]) -> dict[str, Any]:
+    return keras.tree.map_structure(tf.constant, batch)
 
 
 def sync(model: keras.Model) -> None:
     """TensorFlow's variables are always current."""
 
 
-def compile_function(function: Callable[..., Any], layer: keras.Layer) -> Callable[..., Any]:
+def compile_function(
+    function: Callable[..., Any], variables: Sequence[keras.Variable]
+) -> Callable[..., Any]:
     traced = tf.function(function, jit_compile=True, autograph=False)
     compiled: dict[tuple[Any, ...], Callable[..., Any]] = {}
 

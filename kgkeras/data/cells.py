@@ -3,6 +3,7 @@
 import csv
 import gzip
 import itertools
+import re
 import zlib
 from array import array
 from collections.abc import Iterator
@@ -14,6 +15,10 @@ import pyarrow.compute as pc
 
 from kgkeras.data.columns import named_roles
 
+# Cut at its commas or spaces, some of these would pass for a table.
+_OTHER_FORMATS = re.compile(
+    r"(\.(jsonl?|ndjson|nt|nq|ttl|n3|xlsx?|parquet))(\.gz)?$", re.IGNORECASE
+)
 _SEPARATORS = ("\t", ",", ";", "|")
 _SAMPLE_LINES = 200
 _ROWS_AT_ONCE = 4096
@@ -31,6 +36,8 @@ class Cells:
     def __init__(self, path: Path, separator: str | None = None, fields: int = 3) -> None:
         if separator is not None and len(separator) != 1:
             raise ValueError(f"`separator` must be one character. Received: {separator!r}")
+        if suffix := _OTHER_FORMATS.search(path.name):
+            raise ValueError(f"{path}: {suffix[1]} files cannot be read. Save it as CSV or TSV.")
         self.path = path
         self.separator = separator or _find_separator(path, fields)
 

@@ -12,10 +12,6 @@ from kgkeras.data.cells import Cells
 from kgkeras.data.columns import ROLES, Columns, Extra, choose_columns, find_name, named_roles
 from kgkeras.data.values import ValueFault
 
-# Cut at its commas or spaces, some of these would pass for a table.
-_OTHER_FORMATS = re.compile(
-    r"(\.(jsonl?|ndjson|nt|nq|ttl|n3|xlsx?|parquet))(\.gz)?$", re.IGNORECASE
-)
 _HEADER_WITHIN = 30
 # With fewer rows than this, a label that occurs once is no evidence of anything.
 _ENOUGH_ROWS = 8
@@ -30,8 +26,6 @@ def read_delimited(
     extra: Extra | None,
 ) -> list[pd.Series]:
     """Returns the heads, relations and tails of a file, and its extra values, row by row."""
-    if suffix := _OTHER_FORMATS.search(path.name):
-        raise ValueError(f"{path}: {suffix[1]} files cannot be read. Save the facts as CSV or TSV.")
     cells = Cells(path, separator)
     if not len(cells):
         raise ValueError(f"{path}: the file is empty.")

@@ -1,5 +1,5 @@
 """Data sets that come already split: a folder of files, or the embedded sample."""
 
-from kgkeras.datasets.loading import load
+from kgkeras.datasets.loading import load, load_descriptions
 
-__all__ = ["load"]
+__all__ = ["load", "load_descriptions"]

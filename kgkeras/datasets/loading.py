@@ -1,4 +1,4 @@
-"""Reading a folder of train, validation and test files."""
+"""Reading a folder of train, validation and test files, and its texts."""
 
 import os
 import re
@@ -8,14 +8,17 @@ import numpy as np
 import pandas as pd
 
 from kgkeras.data.columns import Columns, MissingColumnError
+from kgkeras.data.descriptions import joined, read_descriptions
 from kgkeras.data.graph import Splits
 from kgkeras.data.read import build_graphs, read_columns, weight_column
 from kgkeras.data.triples import NO_TRIPLES, new_rows
+from kgkeras.data.vocabulary import Label
 from kgkeras.errors import report
 
 NAMED = {"sample": Path(__file__).parent / "sample"}
 
-_STEMS = {"train": "train|training", "valid": "valid|validation|val|dev", "test": "test|testing"}
+_SPLITS = {"train": "train|training", "valid": "valid|validation|val|dev", "test": "test|testing"}
+_STEMS = {**_SPLITS, "names": "names?", "descriptions": "descriptions?"}
 
 
 def load(
@@ -45,15 +48,8 @@ def load(
         separator: as in `read_triples`.
         weight: as in `read_triples`. Only `train` must have that column.
     """
-    named = NAMED.get(name_or_folder) if isinstance(name_or_folder, str) else None
-    folder = named or Path(name_or_folder).expanduser()
-    if folder.is_file():
-        raise NotADirectoryError(f"{folder} is a file. Read it with kg.read_triples.")
-    if not folder.is_dir():
-        raise FileNotFoundError(
-            f"{folder}: there is no such file or folder, and the named sets are {list(NAMED)}."
-        )
-    files = {split: path for split in _STEMS if (path := _find(folder, split))}
+    folder = _folder(name_or_folder, "read_triples")
+    files = {split: path for split in _SPLITS if (path := _find(folder, split))}
     if "train" not in files:
         raise FileNotFoundError(f"{folder}: there is no train.tsv, train.csv or train.txt.")
 
@@ -76,12 +72,44 @@ def load(
     return Splits.of(parts)
 
 
+def load_descriptions(
+    name_or_folder: str | os.PathLike[str], names: bool = True
+) -> dict[Label, str]:
+    """Loads a data set's mapping from label to text.
+
+    Args:
+        name_or_folder: `"sample"`, or a folder with a file named `descriptions` or `names`,
+            with the endings that `load` takes.
+        names: whether an entity's name, if the folder has names, stands before its description,
+            as in "Lyon: city in France".
+    """
+    folder = _folder(name_or_folder, "read_descriptions")
+    paths = [_find(folder, "names") if names else None, _find(folder, "descriptions")]
+    parts = [read_descriptions(path) for path in paths if path]
+    if not parts:
+        raise FileNotFoundError(f"{folder}: there is no descriptions.tsv or descriptions.csv.")
+    labels = (label for part in parts for label in part)
+    return {label: joined(part.get(label, "") for part in parts) for label in labels}
+
+
+def _folder(name_or_folder: str | os.PathLike[str], reader: str) -> Path:
+    named = NAMED.get(name_or_folder) if isinstance(name_or_folder, str) else None
+    folder = named or Path(name_or_folder).expanduser()
+    if folder.is_file():
+        raise NotADirectoryError(f"{folder} is a file. Read it with kg.{reader}.")
+    if not folder.is_dir():
+        raise FileNotFoundError(
+            f"{folder}: there is no such file or folder, and the named sets are {list(NAMED)}."
+        )
+    return folder
+
+
 def _find(folder: Path, split: str) -> Path | None:
     pattern = re.compile(rf"({_STEMS[split]})(\.(tsv|csv|txt|tab))?(\.gz)?", re.IGNORECASE)
     found = sorted(p for p in folder.iterdir() if pattern.fullmatch(p.name) and p.is_file())
     if len(found) > 1:
         raise ValueError(
-            f"{folder}: both {found[0].name} and {found[1].name} could be the {split} split. "
+            f"{folder}: both {found[0].name} and {found[1].name} could be the {split} file. "
             "Keep one."
         )
     return found[0] if found else None

@@ -5,6 +5,10 @@ only sort out the candidates that are clearly better or worse, allowing for thei
 The close calls go to `scores`, so ranks and answers agree with `predict` exactly.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
+import keras
 import numpy as np
 from keras import ops
 
@@ -28,13 +32,17 @@ _WIDEST_TILE = 1 << 15
 class Kernels(Scoring):
     """Compiled scoring for one network, in pieces of bounded size."""
 
-    def __init__(self, network: TripleScorer) -> None:
+    def __init__(
+        self, network: TripleScorer, more_variables: Sequence[keras.Variable] = ()
+    ) -> None:
         self._network = network
-        self._scores = backend.compile_function(self._score_triples, network)
-        self._judge = backend.compile_function(self._verdicts, network)
-        self._bound = backend.compile_function(self._upper_bounds, network)
-        self._table = backend.compile_function(self._all_scores, network)
-        self._finite = backend.compile_function(self._all_finite, network)
+        self._scorer: Any = network.scorer
+        self._variables = variables = [*network.variables, *more_variables]
+        self._scores = backend.compile_function(self._score_triples, variables)
+        self._judge = backend.compile_function(self._verdicts, variables)
+        self._bound = backend.compile_function(self._upper_bounds, variables)
+        self._table = backend.compile_function(self._all_scores, variables)
+        self._finite = backend.compile_function(self._all_finite, variables)
 
     def weights_are_finite(self) -> bool:
         return bool(self._finite())
@@ -42,7 +50,7 @@ class Kernels(Scoring):
     def scores(self, queries: Queries) -> np.ndarray:
         ids = np.stack([queries.anchors, queries.directed, queries.answers]).astype(np.int32)
         rows, at_once = np.arange(queries.size), _TRIPLES_AT_ONCE
-        if self._network.scorer.by_relation:
+        if self._scorer.by_relation:
             rows, at_once = into_runs(ids[1], _RUN)[0], _RUNS_AT_ONCE
         starts = range(0, len(rows), at_once)
         calls = [rows.take(np.arange(s, s + at_once), axis=0, mode="clip") for s in starts]
@@ -53,7 +61,7 @@ class Kernels(Scoring):
 
     def score_table(self, queries: Queries, candidates: np.ndarray) -> np.ndarray:
         """By the fast kernel alone."""
-        scorer, table = self._network.scorer, np.empty((queries.size, len(candidates)), np.float32)
+        scorer, table = self._scorer, np.empty((queries.size, len(candidates)), np.float32)
         for part in self.parts(queries):
             height = self.block_height(len(part))
             if scorer.has_kernel and not scorer.by_relation:
@@ -65,26 +73,25 @@ class Kernels(Scoring):
                 table[rows] = np.asarray(self._table(*ids))[: len(rows)]
         return finite(table)
 
-    def vectors(self, ids: np.ndarray, kind: str) -> np.ndarray:
+    def vectors(self, ids: np.ndarray, kind: str, view: str | None = None) -> np.ndarray:
         """Returns the vectors of entities, or of relations read forward."""
-        network = self._network
-        if kind == "entity":
-            return finite(np.array(network.entities.lookup(ids)))
-        return finite(np.array(network.relations.lookup(network.relation_rows(2 * ids))))
-
-    def parts(self, queries: Queries) -> list[np.ndarray]:
-        return (
-            queries.by_relation() if self._network.scorer.by_relation else [np.arange(queries.size)]
+        if view == "text":
+            raise ValueError("The model has no texts. Build it with `descriptions=`.")
+        return finite(
+            np.array(self._entities(ids) if kind == "entity" else self._relations(2 * ids))
         )
 
+    def parts(self, queries: Queries) -> list[np.ndarray]:
+        return queries.by_relation() if self._scorer.by_relation else [np.arange(queries.size)]
+
     def block_height(self, queries: int) -> int:
-        scorer = self._network.scorer
+        scorer = self._scorer
         heights = _ONE_RELATION_HEIGHTS if scorer.by_relation else _BLOCK_HEIGHTS
         heights = heights if scorer.has_kernel else _BLOCK_HEIGHTS[:2]
         return next((height for height in heights if queries <= 4 * height), heights[-1])
 
     def widest_tile(self, height: int) -> int:
-        per_score = 1 if self._network.scorer.has_kernel else -(-self._network.entities.dim // 16)
+        per_score = 1 if self._scorer.has_kernel else -(-self._network.entities.dim // 16)
         return min(max(_TILE_SCORES // (height * per_score), 1), _WIDEST_TILE)
 
     def count_better(
@@ -106,22 +113,26 @@ class Kernels(Scoring):
         return np.asarray(self._bound(block.anchors, block.directed, ids, skip))
 
     def _score_triples(self, ids: Tensor) -> Tensor:
+        return self._scorer.score(*self._vectors(ids[0], ids[1], ids[2]))
+
+    def _entities(self, ids: Tensor) -> Any:
+        return self._network.entities.lookup(ids)
+
+    def _relations(self, directed: Tensor) -> Any:
         network = self._network
-        tails = network.entities.lookup(ids[2])
-        return network.scorer.score(*network.query_vectors(ids[0], self._once(ids[1])), tails)
+        return network.orient(network.relations.lookup(network.relation_rows(directed)), directed)
 
     def _once(self, directed: Tensor) -> Tensor:
         """Names the relation of a run or a block once, if its queries share one."""
-        return directed[..., :1] if self._network.scorer.by_relation else directed
+        return directed[..., :1] if self._scorer.by_relation else directed
 
     def _vectors(
         self, anchors: Tensor, directed: Tensor, ids: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        network = self._network
-        return *network.query_vectors(anchors, self._once(directed)), network.entities.lookup(ids)
+        return self._entities(anchors), self._relations(self._once(directed)), self._entities(ids)
 
     def _all_scores(self, anchors: Tensor, directed: Tensor, ids: Tensor) -> Tensor:
-        return self._network.scorer.score_tails(*self._vectors(anchors, directed, ids))
+        return self._scorer.score_tails(*self._vectors(anchors, directed, ids))
 
     def _verdicts(
         self, anchors: Tensor, directed: Tensor, ids: Tensor, skip: Tensor, *contests: Tensor
@@ -129,21 +140,26 @@ class Kernels(Scoring):
         """Gives each rival 1 if better, 0 if not and inf if close, so one sum tells all."""
         queries, answers, bars = contests[0], contests[1][:, None], contests[2][:, None]
         head, relation, candidates = self._vectors(anchors, directed, ids)
-        scorer = self._network.scorer
+        scorer = self._scorer
         scores = ops.where(skip, -np.inf, scorer.score_tails(head, relation, candidates))
-        head, scores = (backend.take_rows(x, queries) for x in (head, scores))
-        relation = backend.take_rows(relation, self._once(queries))
-        slack = scorer.slack(head, relation, candidates, bars)
+        scores = backend.take_rows(scores, queries)
+        slack = self._slack(head, relation, candidates, queries, bars)
         # A NaN is neither better nor worse, so it is scored again, and that raises the error.
         verdicts = ops.where(scores > bars + slack, 1.0, np.inf)
         verdicts = ops.where((scores < bars - slack) | (ids == answers), 0.0, verdicts)
         return ops.sum(verdicts, axis=1), verdicts
 
+    def _slack(self, head: Any, relation: Any, tails: Any, queries: Tensor, bars: Tensor) -> Tensor:
+        """For each contest, given the vectors of a block's queries."""
+        relation = backend.take_rows(relation, self._once(queries))
+        return self._scorer.slack(backend.take_rows(head, queries), relation, tails, bars)
+
     def _upper_bounds(self, anchors: Tensor, directed: Tensor, ids: Tensor, skip: Tensor) -> Tensor:
         vectors = self._vectors(anchors, directed, ids)
-        scores = self._network.scorer.score_tails(*vectors)
-        bounds = scores + self._network.scorer.slack(*vectors, scores)
+        scores = self._scorer.score_tails(*vectors)
+        bounds = scores + self._scorer.slack(*vectors, scores)
         return ops.where(skip, -np.inf, ops.where(ops.isfinite(bounds), bounds, np.inf))
 
     def _all_finite(self) -> Tensor:
-        return ops.all(ops.stack([ops.all(ops.isfinite(w)) for w in self._network.weights]))
+        floats = (v for v in self._variables if "float" in v.dtype)
+        return ops.all(ops.stack([ops.all(ops.isfinite(v)) for v in floats]))

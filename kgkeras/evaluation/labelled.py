@@ -70,9 +70,13 @@ class RankingTask:
 
 
 def score_triples(kernels: Scoring, knowledge: Knowledge, triples: Any, side: str) -> np.ndarray:
+    return kernels.scores(Queries.of(knowledge.encode(triples), is_backward(side)))
+
+
+def is_backward(side: str) -> bool:
     if side not in ("head", "tail"):
         raise ValueError(f'`side` must be "head" or "tail". Received: {side!r}')
-    return kernels.scores(Queries.of(knowledge.encode(triples), side == "head"))
+    return side == "head"
 
 
 def top_answers(
@@ -115,12 +119,16 @@ def top_answers(
     return knowledge.graph(triples).to_frame().assign(score=found.scores, rank=found.positions)
 
 
-def vectors_of(kernels: Kernels, knowledge: Knowledge, labels: Any, kind: str) -> pd.DataFrame:
+def vectors_of(
+    kernels: Kernels, knowledge: Knowledge, labels: Any, kind: str, view: str | None
+) -> pd.DataFrame:
+    if view not in (None, "facts", "text"):
+        raise ValueError(f'`view` must be "facts" or "text". Received: {view!r}')
     if kind not in ("entity", "relation"):
         raise ValueError(f'`kind` must be "entity" or "relation". Received: {kind!r}')
     vocabulary = knowledge.entities if kind == "entity" else knowledge.relations
     ids = np.arange(len(vocabulary)) if labels is None else label_ids(vocabulary, labels)
-    vectors = kernels.vectors(ids, kind)
+    vectors = kernels.vectors(ids, kind, view)
     return pd.DataFrame(vectors, index=vocabulary.decode(ids).rename(kind), copy=False)
 
 

@@ -42,11 +42,6 @@ class TripleScorer(keras.layers.Layer):
             return vectors
         return ops.where((directed % 2 == 1)[..., None], self.scorer.invert(vectors), vectors)
 
-    def query_vectors(self, anchors: Tensor, directed: Tensor) -> tuple[Tensor, Tensor]:
-        """Returns the vectors of some queries, given ids that broadcast against each other."""
-        relations = self.relations.lookup(self.relation_rows(directed))
-        return self.entities.lookup(anchors), self.orient(relations, directed)
-
     def call(self, ids: Tensor) -> Tensor:
         relations = self.relations(self.relation_rows(2 * ids[..., 1]))
         return self.scorer((self.entities(ids[..., 0]), relations, self.entities(ids[..., 2])))

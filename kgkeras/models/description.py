@@ -5,7 +5,9 @@ from typing import Any
 import keras
 import numpy as np
 
-from kgkeras.layers import ComplExLayer
+from kgkeras.layers import ComplExLayer, PretrainedEncoder
+from kgkeras.layers.fusion.base import Fusion
+from kgkeras.layers.fusion.experts import Experts
 from kgkeras.layers.scoring.distance import DistanceLayer
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.models.settings import Settings
@@ -15,6 +17,7 @@ from kgkeras.sampling import NegativeSampler
 
 def describe(
     network: TripleScorer,
+    fusion: Fusion | None,
     settings: Settings,
     loss: Any,
     optimizer: keras.optimizers.Optimizer,
@@ -35,6 +38,7 @@ def describe(
     choices = [
         type(scorer).__name__.removesuffix("Layer") + norm,
         f"width {network.entities.dim}",
+        *([_texts(fusion)] if fusion else []),
         getattr(loss, "__name__", type(loss).__name__),
         f"all {count:,} entities as negatives"
         if everything
@@ -44,3 +48,13 @@ def describe(
         f"{epochs} epoch{'s' * (epochs > 1)}",
     ]
     return ", ".join(choices) + "."
+
+
+def _texts(fusion: Fusion) -> str:
+    encoder = fusion.encoder
+    name = type(encoder).__name__ + " with attention" * encoder.attention
+    if isinstance(encoder, PretrainedEncoder):
+        name = f"{'fine-tuned' if encoder.fine_tune else 'frozen'} {encoder.source}"
+    if isinstance(fusion, Experts):
+        return f"texts by {name} at weight {float(fusion.text_weight):.2g}"
+    return f"texts by {name} in four terms"

@@ -8,21 +8,28 @@ from typing import Any, NamedTuple
 import keras
 import numpy as np
 import pandas as pd
+from keras import ops
 
+from kgkeras import backend
 from kgkeras.backend import Tensor
 from kgkeras.calibration import Calibration
-from kgkeras.data import read_triples
+from kgkeras.data import read_descriptions, read_triples
 from kgkeras.data.knowledge import Knowledge
+from kgkeras.data.texts import Texts
 from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.data.vocabulary import Label
 from kgkeras.errors import whole_number
 from kgkeras.evaluation.labelled import label_ids, vectors_of
 from kgkeras.evaluation.ranking import MODES
-from kgkeras.layers import ComplExLayer, EmbeddingTable, ScoringLayer
+from kgkeras.evaluation.text_kernels import TextKernels
+from kgkeras.layers import ComplExLayer, EmbeddingTable, ScoringLayer, TextEncoder, WordEncoder
+from kgkeras.layers.fusion.experts import Experts
+from kgkeras.layers.fusion.scorer import score_ids
 from kgkeras.layers.scoring.trial import build_and_try
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.models import contest, defaults, storage
-from kgkeras.models.settings import Settings
+from kgkeras.models import contest, defaults, extension, storage, text_defaults
+from kgkeras.models.attention import word_weights
+from kgkeras.models.settings import TEXT_SETTINGS, Settings
 from kgkeras.models.trainable import TrainableModel
 
 
@@ -56,6 +63,9 @@ class LinkPredictor(TrainableModel):
         validation_data: facts like those that you want to predict. They inform the defaults,
             and are not trained on. On a small graph, with no `scorer`, they judge four short
             trial runs, which take some seconds each.
+        descriptions: a text for each entity, or for some, in any form that `read_descriptions`
+            takes. With them, `extend` can add entities that have only a text.
+        encoder: a `TextEncoder`. The default is a frozen MiniLM, which is downloaded once.
         **kwargs: the fields of `Settings`, and the arguments of `keras.Model`.
     """
 
@@ -67,11 +77,19 @@ class LinkPredictor(TrainableModel):
         reciprocal: bool = True,
         seed: int = 0,
         validation_data: Any = None,
+        *,
+        descriptions: Any = None,
+        encoder: TextEncoder | None = None,
         **kwargs: Any,
     ) -> None:
         if not isinstance(scorer, ScoringLayer | None):
             raise TypeError(
                 f"`scorer` must be a layer such as kg.layers.TransELayer(). Received: {scorer!r}"
+            )
+        if not isinstance(encoder, TextEncoder | None):
+            raise TypeError(
+                "`encoder` must be a layer such as kg.layers.DescriptionEncoder(), or a subclass "
+                f"of kg.layers.WordEncoder. Received: {encoder!r}"
             )
         seed = whole_number("seed", seed)
         names = {field.name for field in dataclasses.fields(Settings)}
@@ -80,7 +98,7 @@ class LinkPredictor(TrainableModel):
             assert scorer is not None
             assert dim is not None
             build_and_try(scorer, dim, bool(reciprocal))
-            knowledge, sizes, settings = None, graph, Settings(**chosen)
+            knowledge, texts, sizes, settings = None, None, graph, Settings(**chosen)
         else:
             graph = read_triples(graph)
             if not len(graph):
@@ -90,14 +108,18 @@ class LinkPredictor(TrainableModel):
             valid = graph.with_ids(NO_TRIPLES)
             if validation_data is not None:
                 valid = knowledge.align(read_triples(validation_data))
+            of_texts = {name: chosen.pop(name) for name in TEXT_SETTINGS & chosen.keys()}
+            texts, encoder = text_defaults.prepare(knowledge, descriptions, encoder, of_texts, seed)
             if scorer is None:
                 given = {"reciprocal": reciprocal, "seed": seed, **chosen}
                 given |= {} if dim is None else {"dim": dim}
                 chosen |= contest.winner(LinkPredictor, graph, valid, given)
                 scorer = chosen.pop("scorer", None) or ComplExLayer()
             dim, settings, loss = defaults.complete(
-                graph, valid, scorer, dim, bool(reciprocal), chosen
+                graph, valid, scorer, dim, bool(reciprocal), chosen | of_texts
             )
+            if encoder:
+                settings = text_defaults.complete(settings, scorer, encoder)
 
         first, second = settings.initializers(seed)
         entities = EmbeddingTable(
@@ -111,9 +133,12 @@ class LinkPredictor(TrainableModel):
             dtype="float32",
         )
         network = TripleScorer(entities, relations, scorer, bool(reciprocal), dtype="float32")
-        super().__init__(network, knowledge, settings, seed, **kwargs)
+        fusion = text_defaults.fusion_for(network, encoder, settings, seed) if encoder else None
+        super().__init__(network, fusion, knowledge, texts, settings, seed, **kwargs)
         if knowledge is not None:
             self._softmax_l2 = None if "l2" in chosen else settings.l2
+            if isinstance(fusion, Experts):
+                fusion.text_weight.assign(text_defaults.text_weight(settings, graph, valid))
             self.compile(loss=loss)
 
     @property
@@ -136,6 +161,16 @@ class LinkPredictor(TrainableModel):
         return self.network.scorer
 
     @property
+    def encoder(self) -> TextEncoder | None:
+        return self.fusion.encoder if self.fusion else None
+
+    @property
+    def descriptions(self) -> dict[Label, str]:
+        """The text of each entity that has one."""
+        pairs = zip(self.entities, self._texts.texts, strict=True) if self._texts else ()
+        return {label: text for label, text in pairs if text}
+
+    @property
     def metrics_names(self) -> list[str]:
         return list(MODES)
 
@@ -145,16 +180,85 @@ class LinkPredictor(TrainableModel):
 
     def call(self, ids: Tensor) -> Tensor:
         """Scores (..., 3) positions in `entities`, `relations` and `entities`."""
-        return self.network(ids)
+        scores = self.network(ids)
+        if self.fusion is None:
+            return scores
+        facts = self._required_texts(), self.knowledge.training_degrees() > 0
+        # The network's score is NaN for an id outside the tables.
+        return 0 * scores + score_ids(
+            self.network, self.fusion, *facts, ops.where(ops.isnan(scores)[..., None], 0, ids)
+        )
 
-    def embeddings(self, labels: Any = None, kind: str = "entity") -> pd.DataFrame:
+    def embeddings(
+        self, labels: Any = None, kind: str = "entity", view: str | None = None
+    ) -> pd.DataFrame:
         """Returns vectors, one a row, indexed by label.
 
         Args:
             labels: one label or several. By default, all.
             kind: `"entity"` or `"relation"`.
+            view: in a model with texts, `"facts"` or `"text"`. The default is the view in which
+                entities with and without facts can be compared.
         """
-        return vectors_of(self._scoring(), self.knowledge, labels, kind)
+        return vectors_of(self._scoring(), self.knowledge, labels, kind, view)
+
+    def attention(self, entity: Any, relation: Any, side: str = "tail") -> pd.DataFrame:
+        """Returns the weight that a relation gives each word of an entity's text.
+
+        Args:
+            entity: a label.
+            relation: a label, or several.
+            side: as in `predict`: the relation's attention when it asks for tails, or for heads.
+
+        Returns:
+            The columns `relation`, `position`, `word` and `weight`. A relation's weights sum to 1.
+        """
+        encoder, kernels = self.encoder, self._scoring()
+        if not (isinstance(encoder, WordEncoder) and encoder.attention):
+            raise ValueError(
+                "The model has no attention. Build it with kg.models.TCRAN, or with "
+                "encoder=kg.layers.DescriptionEncoder(attention=True)."
+            )
+        assert isinstance(kernels, TextKernels)
+        asked = entity, relation, side
+        return word_weights(kernels, encoder, self.knowledge, self._required_texts(), asked)
+
+    def extend(self, *, descriptions: Any) -> "LinkPredictor":
+        """Returns a model that also knows new entities by their texts. Nothing is retrained.
+
+        ```python
+        more = model.extend(descriptions={"Ghent": "a port city in Belgium"})
+        more.top_k(head="Ghent", relation="part_of")
+        ```
+
+        This model stays as it is. The new one gives the old entities the same scores, unless
+        one gets its first text. It can be trained on, and needs its own `calibrate`.
+
+        Args:
+            descriptions: in any form that `read_descriptions` takes. Texts that the model
+                already has may be among them.
+        """
+        texts, encoder = self._required_texts(), self.encoder
+        assert encoder is not None
+        backend.sync(self)
+        knowledge, texts, places = extension.with_descriptions(
+            self.knowledge, texts, read_descriptions(descriptions), encoder.prepare
+        )
+        model = type(self)(
+            _SavedSizes(len(knowledge.entities), len(knowledge.relations)),
+            extension.cloned(self.scorer),
+            self.entity_table.dim,
+            self.network.reciprocal,
+            self.seed,
+            encoder=extension.cloned(encoder) if encoder.learning_rates() else encoder,
+            **vars(self.settings),
+        )
+        model._knowledge, model._texts = knowledge, texts
+        extension.carry_over(self.weights, model.weights, places)
+        if self.compiled:
+            model.compile(type(self.optimizer).from_config(self.optimizer.get_config()), self.loss)
+            extension.carry_over(self.optimizer.variables, model.optimizer.variables, places)
+        return model
 
     def save(
         self, filepath: Any, overwrite: bool = True, zipped: Any = None, **kwargs: Any
@@ -169,6 +273,8 @@ class LinkPredictor(TrainableModel):
 
     def save_assets(self, folder: str) -> None:
         self.knowledge.save(Path(folder))
+        if self._texts:
+            self._texts.save(Path(folder))
         if self.calibration:
             self.calibration.save(Path(folder))
 
@@ -179,6 +285,9 @@ class LinkPredictor(TrainableModel):
         if (len(knowledge.entities), len(knowledge.relations)) != self._sizes():
             raise ValueError("The file is damaged: its labels do not match its weights.")
         self._knowledge = knowledge
+        if self.fusion:
+            self._texts = Texts.load(Path(folder), len(knowledge.entities))
+            self._text_kernels = None
         self.calibration = Calibration.load(Path(folder), knowledge)
 
     def get_config(self) -> dict[str, Any]:
@@ -188,6 +297,7 @@ class LinkPredictor(TrainableModel):
             "trainable": self.trainable,
             "sizes": self._sizes()._asdict(),
             "scorer": keras.saving.serialize_keras_object(self.scorer),
+            "encoder": keras.saving.serialize_keras_object(self.encoder),
             "dim": self.entity_table.dim,
             "reciprocal": self.network.reciprocal,
             "seed": self.seed,
@@ -198,7 +308,7 @@ class LinkPredictor(TrainableModel):
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> "LinkPredictor":
         config = dict(config)
         storage.check_format(config.pop("format_version", None))
-        for name in config.keys() & {"scorer", "initializer", "relation_initializer"}:
+        for name in config.keys() & {"scorer", "encoder", "initializer", "relation_initializer"}:
             config[name] = keras.saving.deserialize_keras_object(config[name], custom_objects)
         return cls(_SavedSizes(**config.pop("sizes")), **config)
 

@@ -8,9 +8,12 @@ import numpy as np
 from kgkeras.data import Graph
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.evaluation.labelled import RankingTask
+from kgkeras.evaluation.ranking import summarize
+from kgkeras.evaluation.scoring import Scoring
 
 _CHECKS = 10
 _PATIENCE = 5
+_TEXT_WEIGHTS = (0.0, 0.03, 0.1, 0.2, 0.3, 0.45, 0.7)
 MOST_VALIDATION_FACTS = 5_000
 
 
@@ -26,6 +29,17 @@ def selection_task(knowledge: Knowledge, valid: Graph, seed: int) -> RankingTask
         ids = np.random.default_rng(seed).choice(ids, MOST_VALIDATION_FACTS, replace=False)
     unaware = Knowledge(knowledge.graph(knowledge.training))
     return RankingTask(unaware, valid.with_ids(ids, [valid.ids]))
+
+
+def choose_text_weight(weight: keras.Variable, task: RankingTask, scoring: Scoring) -> None:
+    """Leaves the weight at the value with the best MRR. Among equals, it stays as it is."""
+    values = list(dict.fromkeys(np.float32([np.asarray(weight), *_TEXT_WEIGHTS])))
+
+    def merit(value: float) -> float:
+        weight.assign(value)
+        return summarize(task.ranks(scoring))["mrr"]
+
+    weight.assign(max(values, key=merit))
 
 
 class KeepBest(keras.callbacks.EarlyStopping):

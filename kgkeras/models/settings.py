@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import keras
-import numpy as np
 
-from kgkeras.errors import non_negative, positive_int
+from kgkeras.errors import non_negative, positive_int, proportion
+from kgkeras.layers.seeding import seeded, seeds
+
+FUSIONS = ("experts", "four_terms")
+TEXT_SETTINGS = {"fusion", "text_weight", "text_facts", "text_negatives"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,12 @@ class Settings:
         l2: the weight of the penalty Σ |x|² on them.
         dropout: the share of the numbers of a query's entity that a training step drops.
         epochs: how long `fit` runs when it is not told. By default, that follows the graph.
+        fusion: how texts join in. `"experts"` averages the scores of a model of facts and a
+            model of texts. `"four_terms"` is the energy of DKRL, T-CRNN and T-CRAN.
+        text_weight: the share of the texts' expert, from 0 to 1. By default the model chooses
+            it, and chooses again on validation facts after a `fit` that is not told its epochs.
+        text_facts: about how many of a batch's facts train the texts.
+        text_negatives: how many of its negatives do.
     """
 
     initializer: Any
@@ -49,12 +58,22 @@ class Settings:
     relation_initializer: Any = None
     degree_power: float | None = None
     epochs: int | None = None
+    fusion: str | None = None
+    text_weight: float | None = None
+    text_facts: int | None = None
+    text_negatives: int | None = None
 
     def __post_init__(self) -> None:
         positive_int("negatives", self.negatives)
         positive_int("batch_size", self.batch_size)
-        if self.epochs is not None:
-            positive_int("epochs", self.epochs)
+        for name in ("epochs", "text_facts", "text_negatives"):
+            if getattr(self, name) is not None:
+                positive_int(name, getattr(self, name))
+        proportion("text_weight", self.text_weight or 0)
+        if self.fusion not in (None, *FUSIONS):
+            raise ValueError(f"`fusion` must be one of {FUSIONS}. Received: {self.fusion!r}")
+        if self.fusion == "four_terms" and self.text_weight is not None:
+            raise ValueError('`text_weight` needs fusion="experts". The four terms weigh the same.')
         for name in ("relation_weight", "n3", "l2", "dropout"):
             non_negative(name, getattr(self, name))
         non_negative("degree_power", self.degree_power or 0)
@@ -66,18 +85,7 @@ class Settings:
         second = (
             self.initializer if self.relation_initializer is None else self.relation_initializer
         )
-        seeds = (int(s) % 2**30 for s in np.random.SeedSequence(seed).generate_state(2))
-        return list(map(_seeded, (self.initializer, second), seeds))
+        return list(map(seeded, (self.initializer, second), seeds(seed, 2)))
 
     def get_config(self) -> dict[str, Any]:
         return {name: keras.saving.serialize_keras_object(v) for name, v in vars(self).items()}
-
-
-def _seeded(given: Any, seed: int) -> keras.initializers.Initializer:
-    if isinstance(given, int | float):
-        return keras.initializers.RandomUniform(-given, given, seed)
-    initializer = keras.initializers.get(given)
-    config = initializer.get_config() if hasattr(initializer, "get_config") else {}
-    if config.get("seed", 0) is None:
-        return type(initializer).from_config({**config, "seed": seed})
-    return initializer

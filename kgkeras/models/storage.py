@@ -11,11 +11,11 @@ from typing import Any
 
 import keras
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def check_format(version: object) -> None:
-    # Format 1 lacks some settings, whose defaults in `Settings` are what it meant.
+    # Earlier formats lack some settings, whose defaults in `Settings` are what they meant.
     if version not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
             f"The model was saved in format {version}, and this kgkeras reads formats "

@@ -12,10 +12,14 @@ from kgkeras.backend import Tensor
 from kgkeras.backend.memory import reusing_memory
 from kgkeras.data import read_triples
 from kgkeras.data.knowledge import Knowledge
+from kgkeras.data.texts import Texts
 from kgkeras.errors import NotFiniteError, positive_int
 from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.labelled import RankingTask
 from kgkeras.evaluation.ranking import MODES
+from kgkeras.evaluation.text_kernels import TextKernels
+from kgkeras.layers.fusion.base import Fusion
+from kgkeras.layers.fusion.experts import Experts
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.losses import SampledSoftmax
 from kgkeras.models import defaults, description, schedule
@@ -25,10 +29,13 @@ from kgkeras.sampling import DegreeSampler, NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Batch
 from kgkeras.training.callbacks import DIVERGED_ADVICE, DivergenceGuard, Feeder, aim_monitors
 from kgkeras.training.feed import Feed
+from kgkeras.training.layout import Layout
 from kgkeras.training.objective import Objective
 from kgkeras.training.row_optimizer import check_optimizer
 from kgkeras.training.self_negatives import SelfNegatives
 from kgkeras.training.step import Step, optimized_variables
+from kgkeras.training.text_feed import TextFeed
+from kgkeras.training.text_objective import TextObjective
 
 
 class TrainableModel(CalibratedPredictor, backend.Trainer):
@@ -40,13 +47,18 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
     def __init__(
         self,
         network: TripleScorer,
+        fusion: Fusion | None,
         knowledge: Knowledge | None,
+        texts: Texts | None,
         settings: Settings,
         seed: int,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.network = network
+        self.fusion = fusion
+        self._texts = texts
+        self._text_kernels: TextKernels | None = None
         self.settings = settings
         self.seed = seed
         self._knowledge = knowledge
@@ -90,7 +102,7 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
             loss = self.loss if self.compiled else defaults.loss_for(scorer)
         optimizer, loss = keras.optimizers.get(optimizer), keras.losses.get(loss)
         check_optimizer(optimizer)
-        variables = optimized_variables(self.network)
+        variables = optimized_variables(self.network, self.fusion)
         if not optimizer.built:
             optimizer.build(variables)
         elif list(map(id, optimizer._trainable_variables)) != list(map(id, variables)):
@@ -164,11 +176,13 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         if kwargs.get("verbose", 1) != 0:
             print(self.describe(sampler, epochs))
 
+        selection = None
         if validation_data is not None:
             valid = self.knowledge.align(read_triples(validation_data))
             watched = "validation_freq" in kwargs or any(hasattr(c, "monitor") for c in callbacks)
             if planned and not watched:
-                self._validation = schedule.selection_task(self.knowledge, valid, self.seed)
+                selection = schedule.selection_task(self.knowledge, valid, self.seed)
+                self._validation = selection
                 kwargs["validation_freq"] = schedule.checked_epochs(epochs)
                 callbacks = [schedule.KeepBest(), *callbacks]
             else:
@@ -194,6 +208,8 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
             self._validation = None
         if not self._kernels.weights_are_finite():
             raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
+        if selection and isinstance(self.fusion, Experts) and self.settings.text_weight is None:
+            schedule.choose_text_weight(self.fusion.text_weight, selection, self._scoring())
         return history
 
     def describe(self, sampler: NegativeSampler | None = None, epochs: int | None = None) -> str:
@@ -208,7 +224,7 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         if sampler is None:
             sampler = self.default_sampler(self.knowledge.graph(self.knowledge.training))
         epochs = self.planned_epochs(sampler) if epochs is None else epochs
-        parts = (self.network, self.settings, self.loss, self.optimizer)
+        parts = (self.network, self.fusion, self.settings, self.loss, self.optimizer)
         return description.describe(*parts, sampler, epochs)
 
     def default_sampler(
@@ -262,12 +278,22 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
 
     def _scoring(self) -> Kernels:
         backend.sync(self)
-        return self._kernels
+        if self.fusion is None:
+            return self._kernels
+        if self._text_kernels is None:
+            self._text_kernels = TextKernels(self.network, self.fusion, self._required_texts())
+        return self._text_kernels.refresh(self.knowledge.training_degrees())
+
+    def _required_texts(self) -> Texts:
+        if self._texts is None:
+            raise ValueError("The model has no texts. Build it with `descriptions=`.")
+        return self._texts
 
     def _task_of_fit(self, arguments: dict[str, Any]) -> RankingTask | None:
         return self._validation if arguments.get("_use_cached_eval_dataset") else None
 
     def _live_kernels(self) -> Kernels:
+        """They leave out the texts, which would have to be encoded again at every step."""
         self.expose_weights()
         return self._kernels
 
@@ -277,17 +303,29 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         if settings.self_negative or settings.curriculum:
             self_negatives = SelfNegatives(sampler.graph, settings.curriculum)
         parts = self.knowledge, self.network, self_negatives, settings.dropout
-        feed = Feed(sampler, *parts, self._live_kernels)
+        network, fusion = self.network, self.fusion
+        in_runs = network.scorer.by_relation or bool(fusion and fusion.encoder.attention)
+        feed = Feed(sampler, *parts, self._live_kernels, in_runs)
+        shapes = feed.order.batch_size, feed.order.run, feed.negatives_shape
+        if fusion:
+            wanted = settings.text_facts or 1, settings.text_negatives or 1
+            feed.text = TextFeed(fusion, self._required_texts(), self.knowledge, *wanted, *shapes)
 
-        trainable = [variable.trainable for variable in optimized_variables(self.network)]
+        trainable = [
+            variable.trainable for variable in optimized_variables(self.network, self.fusion)
+        ]
         if not any(trainable):
             raise ValueError("The model is frozen: it has no weights to train.")
-        key = (feed.order.batch_size, feed.order.run, *feed.negatives_shape, *trainable)
+        key = (*shapes, feed.text and feed.text.shapes, *trainable)
         if key != self._step_key:
-            groups = feed.negatives_shape[0]
-            extras = settings.relation_weight, settings.n3, settings.l2
-            objective = Objective(self.network, self.loss, groups, *extras)
-            self._step = Step(objective, self.optimizer, feed)
+            layout = Layout(feed.negatives_shape[0], in_runs, self.loss)
+            objective = Objective(
+                network, layout, settings.relation_weight, settings.n3, settings.l2
+            )
+            text = None
+            if fusion and feed.text:
+                text = TextObjective(network, fusion, layout._replace(groups=feed.text.groups))
+            self._step = Step(objective, text, self.optimizer, feed)
             self._step_key = key
             self.train_function = None
         return feed

@@ -16,6 +16,8 @@ class Adagrad(keras.optimizers.Optimizer):
     """Adagrad whose accumulators start at zero, and whose rate can fall to zero over a run.
 
     Its state is as large as the tables. `RowwiseAdagrad` needs almost none, and learns slower.
+    The rate is that of the tables. An encoder's weights need less, and get the share of it that
+    their `rate_share` names.
 
     Args:
         learning_rate: a number or a Keras schedule.
@@ -65,7 +67,9 @@ class Adagrad(keras.optimizers.Optimizer):
         rate = ops.cast(learning_rate, variable.dtype)
         if self.anneal:
             rate = rate * (1 - self.progress)
-        accumulator = self._accumulators[self._get_variable_index(variable)]
+        index = self._get_variable_index(variable)
+        accumulator = self._accumulators[index]
+        rate = rate * getattr(self._trainable_variables[index], "rate_share", 1.0)
         pooled = tuple(range(len(accumulator.shape), len(variable.shape)))
         self.assign_add(accumulator, ops.mean(ops.square(gradient), axis=pooled))
         rates = rate / (ops.sqrt(accumulator) + self.epsilon)

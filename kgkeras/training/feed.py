@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from kgkeras import backend
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.queries import Queries
 from kgkeras.data.runs import count_runs
-from kgkeras.layers import ScoringLayer
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.sampling.base import Batch, Judge, NegativeSampler
 from kgkeras.sampling.order import Order
 from kgkeras.training.self_negatives import SelfNegatives
+from kgkeras.training.text_feed import TextFeed
 
 _LONGEST_RUN = 32
 _MOST_SLOTS_PER_FACT = 1.5
@@ -26,8 +26,11 @@ class Feed:
 
     A batch names the distinct `entity_rows` and `relation_rows` that it touches, padded with
     repeats of the first. `entity_slots` (anchors, answers, then negatives) and
-    `relation_slots` point into those. For a scorer that works `by_relation`, the facts come in
-    runs of one relation, and `relation_slots` and `directed` have one item a run.
+    `relation_slots` point into those. With `in_runs`, the facts come in runs of one relation,
+    and `relation_slots` and `directed` have one item a run.
+
+    Attributes:
+        text: if it is set, a batch also holds its part, under `text`.
     """
 
     def __init__(
@@ -38,6 +41,7 @@ class Feed:
         self_negatives: SelfNegatives | None,
         dropout: float,
         judge: Callable[[], Judge],
+        in_runs: bool,
     ) -> None:
         self._dropout = dropout
         self._sampler = sampler
@@ -46,8 +50,9 @@ class Feed:
         self._id_maps = None if shared else knowledge.id_maps(sampler.graph)
         self._judge = judge
         self._self_negatives = self_negatives
-        self.order = order_for(sampler, network.scorer)
+        self.order = order_for(sampler, in_runs)
         self.negatives_shape = sampler.batch(0, 0, self.order)["negatives"].shape
+        self.text: TextFeed | None = None
 
     def run(self, first_step: int, progress: np.ndarray) -> Generator[Batch, None, None]:
         """Yields one batch per item of `progress`. The next is made while this one trains."""
@@ -91,7 +96,7 @@ class Feed:
         relation_rows, relation_slots = _distinct(
             self._network.relation_rows(directed), self._network.relations.rows
         )
-        arrays = {
+        arrays: dict[str, Any] = {
             "entity_rows": entity_rows,
             "entity_slots": entity_slots,
             "relation_rows": relation_rows,
@@ -112,6 +117,10 @@ class Feed:
             rng = np.random.default_rng([self._sampler.seed, 3, step])
             draws = rng.random((self.order.batch_size, self._network.entities.dim), np.float32)
             arrays["dropout"] = (draws >= self._dropout) * np.float32(1 / (1 - self._dropout))
+        if self.text:
+            arrays["text"] = self.text.batch(
+                arrays, np.random.default_rng([self._sampler.seed, 7, step])
+            )
         return backend.to_device(arrays)
 
 
@@ -133,9 +142,9 @@ class _Translated(NamedTuple):
         return Queries(anchors, self.relations[queries.relations], queries.backward, answers)
 
 
-def order_for(sampler: NegativeSampler, scorer: ScoringLayer) -> Order:
-    """Deals a sampler's facts in the longest runs that suit the scorer and leave few gaps."""
-    if not scorer.by_relation:
+def order_for(sampler: NegativeSampler, in_runs: bool) -> Order:
+    """Deals a sampler's facts singly, or in the longest runs that leave few gaps."""
+    if not in_runs:
         return sampler.order_in_runs(1)
     size, relations = sampler.batch_size, sampler.graph.ids[:, 1]
     lengths = [n for n in range(_LONGEST_RUN, 0, -1) if n * n <= 4 * size]

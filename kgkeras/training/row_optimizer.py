@@ -115,7 +115,7 @@ def _twin(
         for table, height in zip(tables, heights, strict=True)
     ]
     for part, table in zip(rows, tables, strict=True):
-        part.constraint = table.constraint
+        part.constraint, part.rate_share = table.constraint, getattr(table, "rate_share", 1.0)
 
     # A schedule is handed over as it is, since a user's own need not be serialisable.
     rate = optimizer._learning_rate

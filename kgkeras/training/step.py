@@ -1,41 +1,74 @@
 """One training step."""
 
-import functools
+from typing import Any
 
 import keras
 
 from kgkeras.backend import Tensor
+from kgkeras.layers import EmbeddingTable
+from kgkeras.layers.fusion.base import Fusion
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.optimizers import Adagrad
 from kgkeras.training.feed import Feed
 from kgkeras.training.objective import Objective
 from kgkeras.training.row_optimizer import RowOptimizer
+from kgkeras.training.text_objective import TextObjective
 
 
-def optimized_variables(network: TripleScorer) -> list[keras.Variable]:
+def optimized_variables(network: TripleScorer, fusion: Fusion | None) -> list[keras.Variable]:
     """What an optimizer is built on. Frozen weights count, so its saved state always fits."""
-    return [network.entities.embeddings, network.relations.embeddings, *network.scorer.weights]
+    tables = [table.embeddings for table in _tables(network, fusion)]
+    return [*tables, *network.scorer.weights, *(fusion.encoding_weights if fusion else ())]
+
+
+def _tables(network: TripleScorer, fusion: Fusion | None) -> list[EmbeddingTable]:
+    own = [*fusion.entity_tables.values(), *fusion.relation_tables.values()] if fusion else []
+    return [network.entities, network.relations, *own]
 
 
 class Step:
-    """Updates a network from batches shaped as those of `feed`."""
+    """Updates a network, and its fusion if it has one, from batches shaped as those of `feed`."""
 
     def __init__(
-        self, objective: Objective, optimizer: keras.optimizers.Optimizer, feed: Feed
+        self,
+        objective: Objective,
+        text: TextObjective | None,
+        optimizer: keras.optimizers.Optimizer,
+        feed: Feed,
     ) -> None:
-        self._objective = objective
-        self._optimizer = optimizer
-        variables = optimized_variables(objective.network)
+        self._objective, self._text, self._optimizer = objective, text, optimizer
+        self._fusion = fusion = text.fusion if text else None
+        variables = optimized_variables(objective.network, fusion)
+        self._state = [*objective.network.scorer.variables, *(fusion.variables if fusion else ())]
         self.example = feed.batch()
-        heights = [self.example[name].shape[0] for name in ("entity_rows", "relation_rows")]
-        self._rows = RowOptimizer(optimizer, variables[:2], heights, variables[2:])
+        heights = [ids.shape[0] for ids in self._row_ids(self.example)]
+        tables, others = variables[: len(heights)], variables[len(heights) :]
+        self._state = [v for v in self._state if not any(v is table for table in tables)]
+        self._rows = RowOptimizer(optimizer, tables, heights, others)
 
-    def __call__(self, batch: dict[str, Tensor], tracker: keras.metrics.Mean) -> None:
+    def __call__(self, batch: dict[str, Any], tracker: keras.metrics.Mean) -> None:
         if isinstance(self._optimizer, Adagrad):
             self._optimizer.progress.assign(batch["progress"])
         loss = self._rows.minimize(
-            functools.partial(self._objective, batch),
-            [batch["entity_rows"], batch["relation_rows"]],
-            self._objective.network.scorer.variables,
+            lambda *rows: self._loss(batch, *rows), self._row_ids(batch), self._state
         )
         tracker.update_state(loss / batch["filled"], sample_weight=batch["filled"])
+
+    def _row_ids(self, batch: dict[str, Any]) -> list[Tensor]:
+        """For each of `_tables`."""
+        ids = [batch["entity_rows"], batch["relation_rows"]]
+        if self._fusion:
+            ids += [batch["text"]["rows"]] * len(self._fusion.entity_tables)
+            ids += [batch["relation_rows"]] * len(self._fusion.relation_tables)
+        return ids
+
+    def _loss(
+        self, batch: dict[str, Any], entities: Tensor, relations: Tensor, *more: Tensor
+    ) -> Tensor:
+        loss = self._objective(batch, entities, relations)
+        if self._text is None:
+            return loss
+        fusion, rows = self._text.fusion, iter(more)
+        entity_parts = {"facts": entities} | {name: next(rows) for name in fusion.entity_tables}
+        relation_parts = {"facts": relations} | {n: next(rows) for n in fusion.relation_tables}
+        return loss + self._text(batch, entity_parts, relation_parts)

@@ -145,7 +145,7 @@ def test_a_step_on_runs_of_one_relation(name, groups, reciprocal):
     make, formula = BUILT_IN[name]
     model = kg.models.LinkPredictor(graph, make(), reciprocal=reciprocal, **PLAIN)
     model.compile(keras.optimizers.SGD(1.0), kg.losses.SampledSoftmax())
-    order = order_for(sampler, model.scorer)
+    order = order_for(sampler, model.scorer.by_relation)
     assert order.run == 4
     tables = model.get_weights()
     for batch in (sampler.batch(0, index, order) for index in range(len(order))):
@@ -167,7 +167,7 @@ def test_penalties_and_relation_prediction_for_any_scorer(name):
     model = kg.models.LinkPredictor(graph, make(), **settings)
     model.compile(loss=kg.losses.SampledSoftmax())
     entities, relations = model.get_weights()
-    batch = sampler.batch(0, 0, order_for(sampler, model.scorer))
+    batch = sampler.batch(0, 0, order_for(sampler, model.scorer.by_relation))
     directed = 2 * batch["relations"] + batch["backward"]
     h, r, t = entities[batch["anchors"]], relations[directed], entities[batch["answers"]]
     sizes = np.abs(np.hstack([h, r, t]))
@@ -182,7 +182,7 @@ def test_penalties_and_relation_prediction_for_any_scorer(name):
 def test_a_scorer_that_projects_trains_on_relations_of_one_fact_each():
     facts = [(i, f"r{i}", i + 1) for i in range(7)]
     model = kg.models.LinkPredictor(facts, kg.layers.TransRLayer(), 8)
-    assert order_for(model.default_sampler(kg.read_triples(facts)), model.scorer).run == 1
+    assert order_for(model.default_sampler(kg.read_triples(facts)), in_runs=True).run == 1
     model.fit(facts, epochs=50, verbose=0)
     assert model.evaluate(facts, verbose=0)[0] > 0.9
 

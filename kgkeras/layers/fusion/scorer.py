@@ -1,0 +1,65 @@
+"""A fusion's terms as one scorer, for ranking and search."""
+
+import numpy as np
+from keras import ops
+
+from kgkeras.backend import Tensor, take_rows
+from kgkeras.data.texts import Texts
+from kgkeras.layers.fusion.base import Fusion, Parts
+from kgkeras.layers.scoring.base import ScoringLayer
+from kgkeras.layers.scoring.metrics import rounding
+from kgkeras.layers.triple_scorer import TripleScorer
+
+
+class FusedScorer:
+    """Has the methods of a `ScoringLayer` that the kernels call, for `Parts`."""
+
+    def __init__(self, fusion: Fusion, scorer: ScoringLayer) -> None:
+        self._fusion, self._scorer, self._terms = fusion, scorer, fusion.terms(scorer)
+        self.has_kernel = scorer.has_kernel
+        self.by_relation = scorer.by_relation or fusion.encoder.attention
+
+    def score(self, head: Parts, relation: Parts, tail: Parts) -> Tensor:
+        scores = [
+            term.score_prepared(term.prepare_heads(head, relation), relation, tail)
+            for term in self._terms
+        ]
+        return self._fusion.combine(scores, (head["has_facts"] & tail["has_facts"])[..., 0])
+
+    def score_tails(self, head: Parts, relation: Parts, tails: Parts) -> Tensor:
+        scores = [
+            term.score_prepared_tails(term.prepare_heads(head, relation), relation, tails)
+            for term in self._terms
+        ]
+        return self._fusion.combine(scores, head["has_facts"] & tails["has_facts"][:, 0])
+
+    def slack(self, head: Parts, relation: Parts, tails: Parts, scores: Tensor) -> Tensor:
+        """For each query, a bound for all tails: a term's score cannot be told from the sum."""
+        total = 0.0
+        for term in self._terms:
+            vectors = term.vectors(head, relation, tails)
+            own = self._scorer.score_tails(*vectors)
+            slack = self._scorer.slack(*vectors, own)
+            total += ops.max(slack, axis=-1, keepdims=True) + term.offset_slack(relation)
+            if self._fusion.encoder.attention:  # It rounds the vectors themselves.
+                lengths = [ops.norm(vectors[i], axis=-1, keepdims=True) for i in (0, 2)]
+                total += rounding(vectors[0]) * (lengths[0] + ops.max(lengths[1]))
+        return total
+
+
+def score_ids(
+    network: TripleScorer, fusion: Fusion, texts: Texts, has_facts: np.ndarray, ids: Tensor
+) -> Tensor:
+    """Scores (..., 3) ids from the texts themselves, so that gradients reach the encoder."""
+    rows = ops.reshape(ops.cast(ids, "int32"), (-1, 3))
+
+    def entities(column: Tensor) -> Parts:
+        flags = {"has_text": texts.present[:, None], "has_facts": has_facts[:, None]}
+        parts = fusion.entities(network, column) | fusion.encode(take_rows(texts.inputs, column))
+        return parts | {name: take_rows(values, column) for name, values in flags.items()}
+
+    relation = fusion.relations(network, 2 * rows[:, 1])
+    scores = FusedScorer(fusion, network.scorer).score(
+        entities(rows[:, 0]), relation, entities(rows[:, 2])
+    )
+    return ops.reshape(scores, ops.shape(ids)[:-1])

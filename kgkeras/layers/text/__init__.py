@@ -1,0 +1,1 @@
+"""Encoders: layers that turn a text into a vector."""

@@ -1,0 +1,67 @@
+"""Named recipes with texts. Each returns a compiled `LinkPredictor` with the four-term energy."""
+
+from typing import Any
+
+from kgkeras.layers import ConvEncoder, DescriptionEncoder, TextEncoder, TransELayer
+from kgkeras.models.link_predictor import LinkPredictor
+from kgkeras.models.recipes import TransE
+
+
+def DKRL(
+    graph: Any,
+    descriptions: Any,
+    dim: int = 128,
+    encoder: TextEncoder | None = None,
+    **kwargs: Any,
+) -> LinkPredictor:
+    """DKRL (Xie et al., 2016), as a baseline: `TransE`'s training, with a CNN over each text.
+
+    Args:
+        graph: the training facts.
+        descriptions: the texts, in any form that `read_descriptions` takes.
+        dim: the width of a vector.
+        encoder: by default a `ConvEncoder`. The paper's other is a `BagOfWordsEncoder`.
+        **kwargs: passed to `TransE`.
+    """
+    return TransE(graph, dim, **_with_text(descriptions, encoder or ConvEncoder(), kwargs))
+
+
+def TCRNN(
+    graph: Any,
+    descriptions: Any,
+    dim: int | None = 128,
+    encoder: TextEncoder | None = None,
+    **kwargs: Any,
+) -> LinkPredictor:
+    """T-CRNN: translations between entities' own vectors and those of a CNN and an RNN.
+
+    ```python
+    model = kg.models.TCRNN(train, kg.read_descriptions("descriptions.tsv"))
+    ```
+
+    It trains as `LinkPredictor` does with a `TransELayer`, on many shared negatives.
+
+    Args:
+        graph: the training facts.
+        descriptions: the texts, in any form that `read_descriptions` takes.
+        dim: the width of a vector.
+        encoder: by default a `DescriptionEncoder`.
+        **kwargs: passed to `LinkPredictor`.
+    """
+    recipe = _with_text(descriptions, encoder or DescriptionEncoder(), kwargs)
+    return LinkPredictor(graph, dim=dim, **{"scorer": TransELayer(), **recipe})
+
+
+def TCRAN(graph: Any, descriptions: Any, dim: int | None = 128, **kwargs: Any) -> LinkPredictor:
+    """T-CRAN: `TCRNN`, in which each relation attends to its own part of a text.
+
+    It takes the arguments of `TCRNN`. `model.attention` shows the weights.
+    """
+    encoder = kwargs.pop("encoder", None) or DescriptionEncoder(attention=True)
+    if not encoder.attention:
+        raise ValueError("T-CRAN needs an encoder with attention=True. Without, use TCRNN.")
+    return TCRNN(graph, descriptions, dim, encoder, **kwargs)
+
+
+def _with_text(descriptions: Any, encoder: TextEncoder, given: dict[str, Any]) -> dict[str, Any]:
+    return {"descriptions": descriptions, "encoder": encoder, "fusion": "four_terms", **given}

@@ -1,0 +1,67 @@
+"""The loss of a fusion's terms, on the part of a batch that trains the texts."""
+
+from dataclasses import dataclass
+
+import keras
+from keras import ops
+
+from kgkeras.backend import Tensor, take_rows
+from kgkeras.layers.fusion.base import Fusion, Parts
+from kgkeras.layers.text.base import TextEncoder
+from kgkeras.layers.triple_scorer import TripleScorer
+from kgkeras.losses import SampledSoftmax
+from kgkeras.training.layout import Layout, take
+
+
+@dataclass(frozen=True)
+class TextObjective:
+    """Each term but the network's own gets the compiled loss, as if it were the whole score.
+
+    Under one loss on their sum, the tables would learn the facts by heart and leave the texts
+    nothing to learn.
+    """
+
+    network: TripleScorer
+    fusion: Fusion
+    layout: Layout
+
+    def __call__(self, batch: dict[str, Tensor], entities: Parts, relations: Parts) -> Tensor:
+        """Takes the rows of the tables, with the network's under the name `facts`."""
+        fusion, layout, text = self.fusion, self.layout, batch["text"]
+        entities = {
+            **entities,
+            **self._encode(text["inputs"]),
+            **text["flags"],
+            "facts": take_rows(entities["facts"], text["in_batch"]),
+        }
+        runs = text["weights"].shape[0] * batch["directed"].shape[0] // batch["weights"].shape[0]
+        relations = take(relations, batch["relation_slots"][:runs])
+        relations = fusion.orient(self.network, relations, batch["directed"][:runs])
+        vectors = anchors, relations, answers, candidates = layout.arrange(
+            text, entities, relations
+        )
+
+        first, *others = fusion.terms(self.network.scorer)
+        results = [layout.ranking_loss(term, text, *vectors) for term in others]
+        total = sum(loss for loss, _, _ in results) + _layer_losses(fusion.encoder)
+
+        prepared = first.prepare_heads(anchors, relations)  # XLA drops this where it is unused.
+        negatives = [layout.negatives(first, text, prepared, relations, candidates)]
+        negatives += [scores for _, _, scores in results]
+        scale = layout.loss.scale if isinstance(layout.loss, SampledSoftmax) else 1.0
+        extra = fusion.extra_loss([scale * scores for scores in negatives], anchors, answers)
+        return total + ops.mean(text["weights"] * extra)
+
+    def _encode(self, buckets: list[Tensor]) -> Parts:
+        """The first bucket has the longest texts, and so the most states."""
+        encoded = [self.fusion.encode(inputs, training=True) for inputs in buckets]
+
+        def join(*pieces: Tensor) -> Tensor:
+            width = pieces[0].shape[1]
+            return ops.concatenate([ops.pad(x, [(0, 0), (0, width - x.shape[1])]) for x in pieces])
+
+        return keras.tree.map_structure(join, *encoded)
+
+
+def _layer_losses(encoder: TextEncoder) -> Tensor:
+    return sum(encoder.losses) if len(encoder.learning_rates()) else 0.0
