@@ -79,7 +79,7 @@ class OneEpoch(keras.callbacks.Callback):
         self.model.stop_training = True
 
 
-def train_for(seconds: float, run: Run, valid: kg.Graph) -> pd.Series:
+def train_for(seconds: float, run: Run, valid: kg.Graph | None = None) -> pd.Series:
     """Returns the validation MRR by the seconds spent in training.
 
     The rate and the curriculum follow the epochs, so each epoch gets as many steps as fit into
@@ -91,7 +91,7 @@ def train_for(seconds: float, run: Run, valid: kg.Graph) -> pd.Series:
         schedule = {"initial_epoch": epoch, "epochs": EPOCHS, "steps_per_epoch": steps}
         model.fit(sampler, **schedule, callbacks=[clock], verbose=0)
         spent, pace = spent + clock.seconds, clock.seconds / steps
-        if epoch % 2:
+        if epoch % 2 and valid is not None:
             curve[spent] = model.evaluate(valid, verbose=0)[0]
     return pd.Series(curve)
 

@@ -4,7 +4,8 @@ import argparse
 from importlib.metadata import version
 
 SCORERS = "TransH TransR TransD RotatE PairRE DistMult ComplEx SimplE HolE QuatE RESCAL"
-MODELS = ("default", "transe", "transeplus", *SCORERS.lower().split())
+TEXT_MODELS = {"dkrl": "conv", "tcrnn": "crnn", "tcran": "cran"}  # With their usual encoders.
+MODELS = ("default", "transe", "transeplus", *TEXT_MODELS, *SCORERS.lower().split())
 SAMPLERS = (
     "Uniform Bernoulli Degree InBatch Range Cooccurrence LocalClosedWorld HardNegative Adversarial"
 )
@@ -34,7 +35,7 @@ def _columns(text: str) -> list[str | int]:
     return list(map(_column, text.split(",")))
 
 
-def _name(text: str) -> str:
+def plain(text: str) -> str:
     name = text.lower().replace("+", "plus").replace("-", "").replace("_", "")
     return {"linkpredictor": "default", "hard": "hardnegative"}.get(name, name)
 
@@ -55,6 +56,19 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
         "--header", action=argparse.BooleanOptionalAction, help="whether there is a header"
     )
     group.add_argument("--separator", type=_separator, metavar="CHAR", help="such as ; or tab")
+
+
+def _add_texts(command: argparse.ArgumentParser, purpose: str) -> argparse._ArgumentGroup:
+    group = command.add_argument_group("texts")
+    group.add_argument("--descriptions", metavar="FILE", help=f"(label, text) rows, {purpose}")
+    group.add_argument(
+        "--text-columns",
+        type=_columns,
+        metavar="LABEL,TEXT",
+        help="names, or positions from 0, of that file's columns",
+    )
+    group.add_argument("--text-separator", type=_separator, metavar="CHAR", help="of that file")
+    return group
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -79,7 +93,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     train.add_argument(
         "--model",
-        type=_name,
+        type=plain,
         choices=MODELS,
         default="default",
         metavar="NAME",
@@ -93,7 +107,7 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("--negatives", type=_count, help="negatives for each fact")
     train.add_argument(
         "--sampler",
-        type=_name,
+        type=plain,
         action="append",
         choices=SAMPLERS.lower().split(),
         metavar="NAME",
@@ -118,6 +132,16 @@ def build_parser() -> argparse.ArgumentParser:
             metavar="SHARE",
             help=f"held out as the {name} split if there is none (default: 0.05; 0 for none)",
         )
+    texts = _add_texts(train, "or a folder with a file named descriptions")
+    texts.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="bow, conv, crnn, cran, or a pretrained model's name or folder (default: MiniLM)",
+    )
+    texts.add_argument("--fine-tune", type=_count, metavar="LAYERS", help="top layers to train")
+    texts.add_argument(
+        "--word-vectors", metavar="SOURCE", help="a word2vec file or a model, to start words from"
+    )
     _add_reading(train)
 
     evaluate = command("evaluate", "print a model's filtered ranking metrics on some facts")
@@ -128,6 +152,7 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--skip-unknown", action="store_true", help="skip facts with a label that the model lacks"
     )
+    _add_texts(evaluate, "of entities that are new to the model")
     _add_reading(evaluate)
 
     calibrate = command("calibrate", "teach a saved model to give probabilities")
@@ -156,4 +181,5 @@ def build_parser() -> argparse.ArgumentParser:
         predict.add_argument(f"--{name}", metavar="LABEL")
     predict.add_argument("-k", "--k", type=_count, default=10, help="answers (default: 10)")
     predict.add_argument("--include-known", action="store_true", help="show training facts too")
+    _add_texts(predict, "of entities that are new to the model")
     return parser

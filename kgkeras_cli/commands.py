@@ -14,6 +14,7 @@ from kgkeras.data.read import refuse_labelled
 from kgkeras.data.triples import union
 from kgkeras_cli.arguments import SCORERS
 from kgkeras_cli.fitting import fit_until_best, sampler_for
+from kgkeras_cli.texts import descriptions, text_arguments
 
 Result = tuple[dict[str, Any], str]
 
@@ -21,6 +22,9 @@ _MODELS: dict[str, Callable[..., kg.models.LinkPredictor]] = {
     "default": kg.models.LinkPredictor,
     "transe": kg.models.TransE,
     "transeplus": kg.models.TransEPlus,
+    "dkrl": kg.models.DKRL,
+    "tcrnn": kg.models.TCRNN,
+    "tcran": kg.models.TCRAN,
 }
 _SCORERS = {name.lower(): getattr(kg.layers, f"{name}Layer") for name in SCORERS.split()}
 _SETTINGS = ("dim", "negatives", "batch_size", "epochs", "n3", "l2", "dropout")
@@ -40,7 +44,7 @@ def train(args: Namespace) -> Result:
     if args.model in _SCORERS:
         chosen["scorer"] = _SCORERS[args.model]()
     build = _MODELS.get(args.model, kg.models.LinkPredictor)
-    model = build(train, seed=args.seed, validation_data=valid, **chosen)
+    model = build(train, seed=args.seed, validation_data=valid, **chosen, **text_arguments(args))
     if args.learning_rate:
         model.optimizer.learning_rate = args.learning_rate
     epoch = fit_until_best(model, sampler_for(model, train, args.sampler, args.types, false), valid)
@@ -57,7 +61,7 @@ def train(args: Namespace) -> Result:
 
 
 def evaluate(args: Namespace) -> Result:
-    model = kg.load_model(args.model, compile=False)
+    model = _load(args)
     data = _read(args)
     graph = data.test if isinstance(data, kg.Splits) else data
     graph = model.knowledge.align(graph, args.skip_unknown)
@@ -85,7 +89,7 @@ def calibrate(args: Namespace) -> Result:
 
 
 def predict(args: Namespace) -> Result:
-    model = kg.load_model(args.model, compile=False)
+    model = _load(args)
     slots = {"head": args.head, "relation": args.relation, "tail": args.tail}
     if None in slots.values():
         answers = model.top_k(**slots, k=args.k, exclude_known=not args.include_known)
@@ -99,6 +103,11 @@ def predict(args: Namespace) -> Result:
         )
     text = answers.to_string(index=False, float_format="{:.3f}".format)
     return {"answers": answers.to_dict("records")}, text if len(answers) else "No answer is left."
+
+
+def _load(args: Namespace) -> kg.models.LinkPredictor:
+    model = kg.load_model(args.model, compile=False)
+    return model if args.descriptions is None else model.extend(descriptions=descriptions(args))
 
 
 def _read(args: Namespace) -> kg.Graph | kg.Splits:

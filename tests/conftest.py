@@ -5,7 +5,9 @@ import pytest
 from hypothesis import settings
 
 import kgkeras as kg
+from kgkeras.layers.text import hub
 from tests.helpers import ring_facts
+from tests.text import write_bert
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -35,3 +37,17 @@ def data():
     if not folder:
         pytest.skip("Set KGKERAS_DATA to a folder of benchmark data.")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    """The folder of a tiny pretrained model."""
+    return write_bert(tmp_path_factory.mktemp("tiny-bert"))
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    try:
+        return hub.fetch("all-MiniLM-L6-v2")
+    except OSError:
+        pytest.skip("all-MiniLM-L6-v2 cannot be downloaded.")

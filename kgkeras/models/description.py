@@ -55,6 +55,5 @@ def _texts(fusion: Fusion) -> str:
     name = type(encoder).__name__ + " with attention" * encoder.attention
     if isinstance(encoder, PretrainedEncoder):
         name = f"{'fine-tuned' if encoder.fine_tune else 'frozen'} {encoder.source}"
-    if isinstance(fusion, Experts):
-        return f"texts by {name} at weight {float(fusion.text_weight):.2g}"
-    return f"texts by {name} in four terms"
+    joined = "as an expert" if isinstance(fusion, Experts) else "in four terms"
+    return f"texts by {name} {joined} at weight {float(fusion.text_weight):.2g}"

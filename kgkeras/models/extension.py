@@ -57,8 +57,8 @@ def carry_over(old: list[keras.Variable], new: list[keras.Variable], places: np.
     """Copies each variable. One that has grown has a row per entity, and keeps its new rows."""
     for source, target in zip(old, new, strict=True):
         if source is not target:
-            value = np.array(source)
+            value = source.numpy()
             if source.shape != target.shape:
-                value, rows = np.array(target), value
+                value, rows = target.numpy().copy(), value
                 value[places] = rows
             target.assign(value)

@@ -23,7 +23,6 @@ from kgkeras.evaluation.labelled import label_ids, vectors_of
 from kgkeras.evaluation.ranking import MODES
 from kgkeras.evaluation.text_kernels import TextKernels
 from kgkeras.layers import ComplExLayer, EmbeddingTable, ScoringLayer, TextEncoder, WordEncoder
-from kgkeras.layers.fusion.experts import Experts
 from kgkeras.layers.fusion.scorer import score_ids
 from kgkeras.layers.scoring.trial import build_and_try
 from kgkeras.layers.triple_scorer import TripleScorer
@@ -137,7 +136,7 @@ class LinkPredictor(TrainableModel):
         super().__init__(network, fusion, knowledge, texts, settings, seed, **kwargs)
         if knowledge is not None:
             self._softmax_l2 = None if "l2" in chosen else settings.l2
-            if isinstance(fusion, Experts):
+            if fusion:
                 fusion.text_weight.assign(text_defaults.text_weight(settings, graph, valid))
             self.compile(loss=loss)
 

@@ -37,7 +37,7 @@ class Settings:
         epochs: how long `fit` runs when it is not told. By default, that follows the graph.
         fusion: how texts join in. `"experts"` averages the scores of a model of facts and a
             model of texts. `"four_terms"` is the energy of DKRL, T-CRNN and T-CRAN.
-        text_weight: the share of the texts' expert, from 0 to 1. By default the model chooses
+        text_weight: the texts' share in a score, from 0 to 1. By default the model chooses
             it, and chooses again on validation facts after a `fit` that is not told its epochs.
         text_facts: about how many of a batch's facts train the texts.
         text_negatives: how many of its negatives do.
@@ -72,8 +72,6 @@ class Settings:
         proportion("text_weight", self.text_weight or 0)
         if self.fusion not in (None, *FUSIONS):
             raise ValueError(f"`fusion` must be one of {FUSIONS}. Received: {self.fusion!r}")
-        if self.fusion == "four_terms" and self.text_weight is not None:
-            raise ValueError('`text_weight` needs fusion="experts". The four terms weigh the same.')
         for name in ("relation_weight", "n3", "l2", "dropout"):
             non_negative(name, getattr(self, name))
         non_negative("degree_power", self.degree_power or 0)

@@ -53,7 +53,7 @@ def _encoder_for(texts: list[str]) -> TextEncoder:
 def complete(settings: Settings, scorer: ScoringLayer, encoder: TextEncoder) -> Settings:
     """Fills in all but `text_weight`, which stays None if the model is to choose it."""
     translates = isinstance(scorer, TransELayer) and isinstance(encoder, WordEncoder)
-    usual = "four_terms" if translates and settings.text_weight is None else "experts"
+    usual = "four_terms" if translates else "experts"
     facts, negatives = 128, 256
     if isinstance(encoder, WordEncoder):
         negatives = 64
@@ -70,7 +70,9 @@ def complete(settings: Settings, scorer: ScoringLayer, encoder: TextEncoder) -> 
 def text_weight(settings: Settings, train: Graph, valid: Graph) -> float:
     if settings.text_weight is not None:
         return settings.text_weight
-    return 0.1 if Statistics.of(train.ids, valid.ids).mostly_echoes else 0.3
+    graph = Statistics.of(train.ids, valid.ids)
+    # The more the facts tell of an entity, the less a text can add.
+    return round(min(0.45 / graph.density**0.5, 0.35) / (2 if graph.mostly_echoes else 1), 2)
 
 
 def fusion_for(

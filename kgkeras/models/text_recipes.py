@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from kgkeras.layers import ConvEncoder, DescriptionEncoder, TextEncoder, TransELayer
+from kgkeras.layers import ConvEncoder, DescriptionEncoder, TextEncoder
 from kgkeras.models.link_predictor import LinkPredictor
-from kgkeras.models.recipes import TransE
+from kgkeras.models.recipes import TransE, TransEPlus
 
 
 def DKRL(
@@ -23,7 +23,8 @@ def DKRL(
         encoder: by default a `ConvEncoder`. The paper's other is a `BagOfWordsEncoder`.
         **kwargs: passed to `TransE`.
     """
-    return TransE(graph, dim, **_with_text(descriptions, encoder or ConvEncoder(), kwargs))
+    recipe = _with_text(descriptions, encoder or ConvEncoder(), kwargs)
+    return TransE(graph, dim, **{"text_weight": 0.75, **recipe})
 
 
 def TCRNN(
@@ -39,17 +40,18 @@ def TCRNN(
     model = kg.models.TCRNN(train, kg.read_descriptions("descriptions.tsv"))
     ```
 
-    It trains as `LinkPredictor` does with a `TransELayer`, on many shared negatives.
+    It trains as `TransEPlus` does.
 
     Args:
         graph: the training facts.
         descriptions: the texts, in any form that `read_descriptions` takes.
         dim: the width of a vector.
         encoder: by default a `DescriptionEncoder`.
-        **kwargs: passed to `LinkPredictor`.
+        **kwargs: passed to `TransEPlus`.
     """
-    recipe = _with_text(descriptions, encoder or DescriptionEncoder(), kwargs)
-    return LinkPredictor(graph, dim=dim, **{"scorer": TransELayer(), **recipe})
+    return TransEPlus(
+        graph, dim, **_with_text(descriptions, encoder or DescriptionEncoder(), kwargs)
+    )
 
 
 def TCRAN(graph: Any, descriptions: Any, dim: int | None = 128, **kwargs: Any) -> LinkPredictor:

@@ -19,7 +19,6 @@ from kgkeras.evaluation.labelled import RankingTask
 from kgkeras.evaluation.ranking import MODES
 from kgkeras.evaluation.text_kernels import TextKernels
 from kgkeras.layers.fusion.base import Fusion
-from kgkeras.layers.fusion.experts import Experts
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.losses import SampledSoftmax
 from kgkeras.models import defaults, description, schedule
@@ -208,7 +207,7 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
             self._validation = None
         if not self._kernels.weights_are_finite():
             raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
-        if selection and isinstance(self.fusion, Experts) and self.settings.text_weight is None:
+        if selection and self.fusion and self.settings.text_weight is None:
             schedule.choose_text_weight(self.fusion.text_weight, selection, self._scoring())
         return history
 

@@ -34,7 +34,8 @@ class TextObjective:
             **text["flags"],
             "facts": take_rows(entities["facts"], text["in_batch"]),
         }
-        runs = text["weights"].shape[0] * batch["directed"].shape[0] // batch["weights"].shape[0]
+        share = text["weights"].shape[0] / batch["weights"].shape[0]
+        runs = round(share * batch["directed"].shape[0])
         relations = take(relations, batch["relation_slots"][:runs])
         relations = fusion.orient(self.network, relations, batch["directed"][:runs])
         vectors = anchors, relations, answers, candidates = layout.arrange(
@@ -50,7 +51,8 @@ class TextObjective:
         negatives += [scores for _, _, scores in results]
         scale = layout.loss.scale if isinstance(layout.loss, SampledSoftmax) else 1.0
         extra = fusion.extra_loss([scale * scores for scores in negatives], anchors, answers)
-        return total + ops.mean(text["weights"] * extra)
+        # A fact weighs as much here as in the network's own loss, where there are more of them.
+        return share * (total + ops.mean(text["weights"] * extra))
 
     def _encode(self, buckets: list[Tensor]) -> Parts:
         """The first bucket has the longest texts, and so the most states."""

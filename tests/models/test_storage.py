@@ -143,7 +143,7 @@ def test_a_damaged_file_is_named(saved, damage):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("config.json", b'"format_version": 3', b'"format_version": 4', "format 4.*Upgrade"),
+        ("config.json", b'"format_version": 4', b'"format_version": 5', "format 5.*Upgrade"),
         ("assets/labels.json", b'"e0", "e1"', b'"e1", "e0"', "reordered"),
         ("assets/labels.json", b'"e9"', b'"e9", "z"', "do not match"),
         ("model.weights.h5", None, b"\0\0\0\0", "wrong checksum"),

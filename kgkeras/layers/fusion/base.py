@@ -19,7 +19,7 @@ from keras import ops
 from kgkeras.backend import Tensor
 from kgkeras.layers.checksummed import ChecksummedLayer
 from kgkeras.layers.embedding_table import EmbeddingTable
-from kgkeras.layers.scoring.algebra import as_matrices, transform, unit
+from kgkeras.layers.scoring.algebra import as_matrices, unit
 from kgkeras.layers.scoring.base import ScoringLayer
 from kgkeras.layers.text.base import TextEncoder
 from kgkeras.layers.triple_scorer import TripleScorer
@@ -42,6 +42,7 @@ class Fusion(ChecksummedLayer):
         seed: chooses the first weights.
 
     Attributes:
+        text_weight: the variable with the share that the texts' terms have in a score.
         entity_view: the view in which every entity has a vector of one space.
         kept_share: the chance that a training step lets an entity's text view use its facts.
         learns_loops: whether a query's own entity is always a negative of the texts' terms.
@@ -60,6 +61,7 @@ class Fusion(ChecksummedLayer):
         start = keras.initializers.Orthogonal(max(width / self.dim, 1) ** 0.5, seed)
         self.kernel = self.add_weight(shape=(width, self.dim), initializer=start, name="kernel")
         self.bias = self.add_weight(shape=(self.dim,), initializer="zeros", name="bias")
+        self.text_weight = self.add_weight((), "zeros", trainable=False, name="text_weight")
         self.entity_tables: dict[str, EmbeddingTable] = {}
         self.relation_tables: dict[str, EmbeddingTable] = {}
         if encoder.attention:
@@ -77,7 +79,7 @@ class Fusion(ChecksummedLayer):
         raise NotImplementedError
 
     def combine(self, scores: list[Tensor], both_have_facts: Tensor) -> Tensor:
-        """Returns the score, given those of the terms. No term counts more than once."""
+        """Returns the score, given those of the terms. It is a weighted mean of them."""
         raise NotImplementedError
 
     def extra_loss(self, negatives: list[Tensor], anchors: Parts, answers: Parts) -> Tensor:
@@ -114,15 +116,16 @@ class Fusion(ChecksummedLayer):
     def attend(self, entity: Parts, relation: Parts) -> Tensor:
         """Returns the weight of each state. Without a `key`, all weigh the same."""
         states = as_matrices(entity["text"], self.dim)
-        logits = transform(relation["key"], states) if "key" in relation else 0 * states[..., 0]
+        key = relation["key"][..., None, :] if "key" in relation else 0.0
+        logits = ops.sum(key * states, axis=-1)
         return ops.softmax(ops.where(entity["mask"], logits, -1e9))
 
     def read(self, entity: Parts, relation: Parts) -> Tensor:
         """Returns the texts' vectors, as a relation reads them."""
         text = entity["text"]
         if self.encoder.attention:
-            states = ops.swapaxes(as_matrices(text, self.dim), -1, -2)
-            text = transform(self.attend(entity, relation), states)
+            weights = self.attend(entity, relation)[..., None]
+            text = ops.sum(weights * as_matrices(text, self.dim), axis=-2)
         return unit(text) if self._unit_norm else text
 
     def orient(self, network: TripleScorer, relation: Parts, directed: Tensor) -> Parts:

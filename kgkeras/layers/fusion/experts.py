@@ -22,10 +22,7 @@ class Experts(Fusion):
     There an entity is its encoded text plus a correction of its own. Training hides half of the
     corrections, so the text also learns to stand alone. Its scores are held at the level of the
     network's, which lets entities with and without facts compete.
-
-    Attributes:
-        text_weight: the variable with the share of the texts' score where both entities have
-            facts. Elsewhere that score is all.
+    Where an entity has no facts, the texts' score is all.
     """
 
     entity_view = "text"
@@ -35,7 +32,6 @@ class Experts(Fusion):
     def __init__(self, network: TripleScorer, encoder: TextEncoder, rate: float, seed: int) -> None:
         super().__init__(network, encoder, rate, seed)
         relations = network.relations
-        self.text_weight = self.add_weight((), "zeros", trainable=False, name="text_weight")
         self.entity_tables["own"] = self._table(network.entities.rows, self.dim, _CORRECTION_RATE)
         self.relation_tables["text"] = self._table(
             relations.rows, relations.dim, 1.0, relations.initializer

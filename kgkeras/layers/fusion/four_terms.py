@@ -10,9 +10,10 @@ from kgkeras.layers.scoring.base import ScoringLayer
 
 
 class FourTerms(Fusion):
-    """Sums the scores of both views of the head with both of the tail, under one relation.
+    """Scores both views of the head against both of the tail, under one relation.
 
-    The views share a space, so an entity that lacks one uses the other in its place.
+    The views share a space, so an entity that lacks one uses the other in its place. At a
+    `text_weight` of 0.75 the four terms weigh the same, as in DKRL.
     """
 
     entity_view = "facts"
@@ -30,4 +31,6 @@ class FourTerms(Fusion):
         return ops.where(by_text, self.read(entity, relation), entity["facts"])
 
     def combine(self, scores: list[Tensor], both_have_facts: Tensor) -> Tensor:
-        return sum(scores)
+        facts, *texts = scores
+        weight = ops.convert_to_tensor(self.text_weight)
+        return (1 - weight) * facts + weight / len(texts) * sum(texts)

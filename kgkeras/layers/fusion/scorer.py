@@ -34,17 +34,23 @@ class FusedScorer:
         return self._fusion.combine(scores, head["has_facts"] & tails["has_facts"][:, 0])
 
     def slack(self, head: Parts, relation: Parts, tails: Parts, scores: Tensor) -> Tensor:
-        """For each query, a bound for all tails: a term's score cannot be told from the sum."""
+        """A term's score cannot be told from the mean, so this allows for any that it may have."""
         total = 0.0
         for term in self._terms:
             vectors = term.vectors(head, relation, tails)
-            own = self._scorer.score_tails(*vectors)
-            slack = self._scorer.slack(*vectors, own)
-            total += ops.max(slack, axis=-1, keepdims=True) + term.offset_slack(relation)
+            query = self._scorer.prepare_heads(*vectors[:2])
+            lengths = [ops.sum(ops.abs(x), axis=-1, keepdims=True) for x in (query, vectors[2])]
+            farthest = lengths[0] + ops.max(lengths[1])
+            # A distance's error is greatest at one end of its range. A product's is constant.
+            ends = [0 * farthest, -farthest] if self.has_kernel else [self._largest(vectors)]
+            total += sum(self._scorer.slack(*vectors, end) for end in ends)
+            total += term.offset_slack(relation)
             if self._fusion.encoder.attention:  # It rounds the vectors themselves.
-                lengths = [ops.norm(vectors[i], axis=-1, keepdims=True) for i in (0, 2)]
-                total += rounding(vectors[0]) * (lengths[0] + ops.max(lengths[1]))
+                total += rounding(query) * farthest
         return total
+
+    def _largest(self, vectors: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+        return ops.max(ops.abs(self._scorer.score_tails(*vectors)), axis=-1, keepdims=True)
 
 
 def score_ids(

@@ -28,7 +28,9 @@ class DescriptionEncoder(WordEncoder):
         units: the width of the convolution and of the GRU.
         window: how many words the convolution sees.
         pool: how many words are pooled into one step of the GRU.
-        **kwargs: the arguments of `WordEncoder`.
+        max_length: a text is cut after this many words. Under attention, the time to rank
+            grows with it.
+        **kwargs: the other arguments of `WordEncoder`.
     """
 
     def __init__(
@@ -37,9 +39,10 @@ class DescriptionEncoder(WordEncoder):
         units: int = 64,
         window: int = 2,
         pool: int = 3,
+        max_length: int = 36,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
+        super().__init__(max_length=max_length, **kwargs)
         self.attention = bool(attention)
         self.units = positive_int("units", units)
         self.window = positive_int("window", window)

@@ -19,8 +19,9 @@ from kgkeras.layers.text.base import TextEncoder, padded, widened
 from kgkeras.layers.text.word_vectors import starting_vectors
 
 _UNKNOWN, _FIRST_WORD = 1, 2
-_SPREAD = 0.3
-_WORD_RATE, _LAYER_RATE = 0.3, 0.02
+# Random vectors start below one step of training, and given ones well above it.
+_SPREAD, _GIVEN_SPREAD = 0.03, 0.5
+_WORD_RATE, _LAYER_RATE = 0.1, 0.01
 
 
 class WordEncoder(TextEncoder):
@@ -84,7 +85,8 @@ class WordEncoder(TextEncoder):
         counts = Counter(word for words in self.words_of(texts) for word in words)
         self.vocabulary = tuple(sorted(counts, key=lambda w: (-counts[w], w))[: self.max_words])
         rng = np.random.default_rng([seed, 6])
-        vectors = _SPREAD * starting_vectors(self.vocabulary, self.word_dim, self._source, rng)
+        vectors = starting_vectors(self.vocabulary, self.word_dim, self._source, rng)
+        vectors *= _SPREAD if self._source is None else _GIVEN_SPREAD
         self.word_dim = vectors.shape[1]
         seed_layers(self, seed)
         self.build_from_config({"words": len(vectors)})
