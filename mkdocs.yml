@@ -7,6 +7,7 @@ theme:
 nav:
   - index.md
   - tutorial.md
+  - descriptions.md
   - scorers.md
   - data.md
   - defaults.md

@@ -7,7 +7,6 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,13 @@ from common import WORKERS, parser, print_header, print_row
 
 import kgkeras as kg
 from kgkeras.layers import BagOfWordsEncoder, ConvEncoder, DescriptionEncoder
+from kgkeras.models.text_recipes import ON_ECHOES
 
 Model = kg.models.LinkPredictor
 DIM, WORDS = 128, 36
-train_for = runpy.run_path(str(Path(__file__).parents[1] / "examples/transe_plus.py"))["train_for"]
+train_for = runpy.run_path(str(WORKERS.resolve().parents[1] / "examples/transe_plus.py"))[
+    "train_for"
+]
 EpochTimer = runpy.run_path(str(WORKERS / "ours.py"))["EpochTimer"]
 
 
@@ -38,7 +40,7 @@ def recipes(train: kg.Graph, texts: dict[Any, str]) -> dict[str, Callable[[], Mo
         "DKRL": lambda: as_published(kg.models.DKRL, train, texts, encoder=cnn()),
         "T-CRNN": lambda: kg.models.TCRNN(train, texts, DIM),
         "T-CRAN": lambda: kg.models.TCRAN(train, texts, DIM),
-        "TransE+": lambda: kg.models.TransEPlus(train, DIM),
+        "TransE+": lambda: kg.models.TransEPlus(train, DIM, **ON_ECHOES),
         "TransE+ and a bag of words": lambda: kg.models.TCRNN(train, texts, DIM, bag()),
         "TransE+ and DKRL's CNN": lambda: kg.models.TCRNN(train, texts, DIM, cnn()),
     }
@@ -76,31 +78,30 @@ def equal_time(args: argparse.Namespace) -> None:
 
 def default(args: argparse.Namespace) -> None:
     """At a text weight of 0 the model is the one without texts, but for entities with no facts."""
-    print_header("set", "weight", "MRR", "mean rank", "MRR at 0", "mean rank at 0", "minutes")
+    print_header("set", "weight", "MRR", "mean rank", "MRR at 0", "mean rank at 0")
     for name in args.sets or ("sample", "umls", "codex-s", "wn18rr", "fb15k-237", "wn18", "fb15k"):
-        source, start = name if name == "sample" else args.data / name, time.perf_counter()
+        source = name if name == "sample" else args.data / name
         train, _, test = kg.datasets.load(source)
         model = Model(train, descriptions=kg.datasets.load_descriptions(source))
         model.fit(train, verbose=0)
-        minutes, weight = (time.perf_counter() - start) / 60, float(model.fusion.text_weight)
+        weight = float(model.fusion.text_weight)
         cells = ranked(model, test)
         model.fusion.text_weight.assign(0.0)
-        print_row(name, f"{weight:.2g}", *cells, *ranked(model, test), f"{minutes:.1f}")
+        print_row(name, f"{weight:.2g}", *cells, *ranked(model, test))
 
 
 def new_entities(args: argparse.Namespace) -> None:
     """The model is built without the held-out entities and their texts, and then extended."""
-    print_header("set", "MRR", "mean rank", "MRR at 1", "mean rank at 1", "minutes")
+    print_header("set", "MRR", "mean rank", "MRR at 1", "mean rank at 1")
     for name in args.sets or ("wn18rr-inductive", "fb15k-237-inductive"):
-        start = time.perf_counter()
         train, _, test = kg.datasets.load(args.data / name)
         texts, facts = kg.datasets.load_descriptions(args.data / name), train.to_frame()
         model = Model(facts, descriptions=texts)
         model.fit(facts, verbose=0)
         model = model.extend(descriptions=texts)
-        minutes, cells = (time.perf_counter() - start) / 60, ranked(model, test)
+        cells = ranked(model, test)
         model.fusion.text_weight.assign(1.0)
-        print_row(name, *cells, *ranked(model, test), f"{minutes:.1f}")
+        print_row(name, *cells, *ranked(model, test))
 
 
 def ranked(model: Model, test: kg.Graph) -> tuple[str, str]:
@@ -113,10 +114,13 @@ def speed(args: argparse.Namespace) -> None:
     for name in args.sets or ("fb15k-237",):
         train = kg.datasets.load(args.data / name).train
         texts = kg.datasets.load_descriptions(args.data / name)
+        encoder, start = kg.layers.PretrainedEncoder("all-MiniLM-L6-v2"), time.perf_counter()
+        frozen = Model(train, descriptions=texts, encoder=encoder)
+        print(f"\nBuilding on {len(texts):,} texts took {time.perf_counter() - start:.0f} s.")
         whole = {"batch_size": 1024, "text_facts": 1024}
         models = {
             "the default, with no text": Model(train),
-            "the default, with frozen MiniLM": Model(train, descriptions=texts),
+            "the default, with frozen MiniLM": frozen,
             "TransE+": kg.models.TransEPlus(train, DIM),
             "T-CRNN": kg.models.TCRNN(train, texts),
             "T-CRAN": kg.models.TCRAN(train, texts),

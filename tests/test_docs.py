@@ -3,7 +3,9 @@ import runpy
 
 import pytest
 
+import kgkeras as kg
 from tests.helpers import ROOT, ring_facts
+from tests.text import zoo
 
 PAGES = "tutorial training scorers samplers classification"
 
@@ -15,6 +17,29 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     names = {"__name__": "page"}
     exec("\n".join(blocks), names)
     assert len(names["model"].top_k(head="Lyon", relation="part_of")) == 10
+
+
+def test_the_page_on_descriptions_runs(minilm, tmp_path, monkeypatch):
+    """On the entities that it names and a tenth of the others, as encoding all takes long."""
+    texts = kg.datasets.load_descriptions("sample")
+    some = {label: texts[label] for label in [*list(texts)[::10], "Paris", "Wales"]}
+    monkeypatch.setattr(kg.datasets, "load_descriptions", lambda name: some)
+    test_the_code_on_a_page_runs("docs/descriptions.md", tmp_path, monkeypatch)
+    assert (tmp_path / "attention.png").stat().st_size
+
+
+def test_the_example_of_encoders(minilm, tmp_path):
+    facts, texts = zoo()
+    for name, part in kg.read_triples(facts).split(0, 0.1)._asdict().items():
+        if len(part):
+            part.to_frame().to_csv(tmp_path / f"{name}.csv", index=False)
+    (tmp_path / "descriptions.tsv").write_text("\n".join(map("\t".join, texts.items())))
+    example = runpy.run_path(str(ROOT / "examples/swap_encoders.py"))
+    for name in [name for name in example["ENCODERS"] if name != "our own"]:
+        assert isinstance(example["ENCODERS"].pop(name)(), kg.layers.TextEncoder)
+    table = example["main"](str(tmp_path), "60")
+    assert table["MRR"]["our own"] > table["MRR"]["no text"]
+    assert table["MRR of new entities"]["our own"] > 0.5
 
 
 def test_the_example(tmp_path, monkeypatch, capsys):

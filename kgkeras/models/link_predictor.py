@@ -118,7 +118,7 @@ class LinkPredictor(TrainableModel):
                 graph, valid, scorer, dim, bool(reciprocal), chosen | of_texts
             )
             if encoder:
-                settings = text_defaults.complete(settings, scorer, encoder)
+                settings = text_defaults.complete(settings, scorer, encoder, graph)
 
         first, second = settings.initializers(seed)
         entities = EmbeddingTable(

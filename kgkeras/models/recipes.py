@@ -5,7 +5,7 @@ from typing import Any
 
 import keras
 
-from kgkeras.data import read_triples
+from kgkeras.data import Graph, read_triples
 from kgkeras.data.statistics import Statistics
 from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.errors import non_negative, positive_int
@@ -89,7 +89,7 @@ def TransEPlus(
     """
     graph = read_triples(graph)
     suits = norm == 1 or (norm is None and margin is None)
-    echoes = suits and len(graph) >= _LARGE and Statistics.of(graph.ids, NO_TRIPLES).mostly_echoes
+    echoes = suits and is_large_and_echoing(graph)
     dim = (2 * _DIM if echoes else _DIM) if dim is None else positive_int("dim", dim)
     scorer = TransELayer((1 if echoes else 2) if norm is None else norm)
     usual_margin, alpha, rate = _PLUS[scorer.norm]
@@ -112,6 +112,10 @@ def TransEPlus(
         loss = SelfAdversarial(margin, alpha) if alpha else PointwiseCrossEntropy(margin)
     model.compile(optimizer, loss)
     return model
+
+
+def is_large_and_echoing(graph: Graph) -> bool:
+    return len(graph) >= _LARGE and Statistics.of(graph.ids, NO_TRIPLES).mostly_echoes
 
 
 def _unit_range(dim: int) -> float:

@@ -20,6 +20,7 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_FOREIGN_LETTERS = 0.01
 _TEXTS_TO_LOOK_AT = 2000
+_MANY_FACTS = 100_000
 
 
 def prepare(
@@ -50,18 +51,21 @@ def _encoder_for(texts: list[str]) -> TextEncoder:
     return PretrainedEncoder(ENGLISH if english else MULTILINGUAL)
 
 
-def complete(settings: Settings, scorer: ScoringLayer, encoder: TextEncoder) -> Settings:
+def complete(
+    settings: Settings, scorer: ScoringLayer, encoder: TextEncoder, graph: Graph
+) -> Settings:
     """Fills in all but `text_weight`, which stays None if the model is to choose it."""
     translates = isinstance(scorer, TransELayer) and isinstance(encoder, WordEncoder)
-    usual = "four_terms" if translates else "experts"
-    facts, negatives = 128, 256
-    if isinstance(encoder, WordEncoder):
-        negatives = 64
-    elif encoder.learning_rates():
-        facts, negatives = 16, 32
+    fusion = settings.fusion or ("four_terms" if translates else "experts")
+    if not isinstance(encoder, WordEncoder):
+        facts, negatives = (16, 32) if encoder.learning_rates() else (128, 256)
+    elif fusion == "experts":
+        facts, negatives = 128, 128
+    else:
+        facts, negatives = (32, 32) if len(graph) >= _MANY_FACTS else (256, 64)
     return replace(
         settings,
-        fusion=settings.fusion or usual,
+        fusion=fusion,
         text_facts=settings.text_facts or facts,
         text_negatives=settings.text_negatives or negatives,
     )

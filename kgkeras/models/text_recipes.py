@@ -2,9 +2,13 @@
 
 from typing import Any
 
+from kgkeras.data import read_triples
 from kgkeras.layers import ConvEncoder, DescriptionEncoder, TextEncoder
 from kgkeras.models.link_predictor import LinkPredictor
-from kgkeras.models.recipes import TransE, TransEPlus
+from kgkeras.models.recipes import TransE, TransEPlus, is_large_and_echoing
+
+# Found on FB15K and WN18, for mean rank and Hits@10.
+ON_ECHOES = {"norm": 1, "margin": 9.0, "curriculum": False}
 
 
 def DKRL(
@@ -40,7 +44,8 @@ def TCRNN(
     model = kg.models.TCRNN(train, kg.read_descriptions("descriptions.tsv"))
     ```
 
-    It trains as `TransEPlus` does.
+    It trains as `TransEPlus` does. On a large graph of echoes it has a margin of 9 and no
+    curriculum, which gives a better Hits@10. There `curriculum=True` gives a better MRR.
 
     Args:
         graph: the training facts.
@@ -49,9 +54,11 @@ def TCRNN(
         encoder: by default a `DescriptionEncoder`.
         **kwargs: passed to `TransEPlus`.
     """
-    return TransEPlus(
-        graph, dim, **_with_text(descriptions, encoder or DescriptionEncoder(), kwargs)
-    )
+    graph = read_triples(graph)
+    recipe = _with_text(descriptions, encoder or DescriptionEncoder(), kwargs)
+    if not {"norm", "margin"} & kwargs.keys() and is_large_and_echoing(graph):
+        recipe = {**ON_ECHOES, **recipe}
+    return TransEPlus(graph, dim, **recipe)
 
 
 def TCRAN(graph: Any, descriptions: Any, dim: int | None = 128, **kwargs: Any) -> LinkPredictor:

@@ -14,7 +14,7 @@ from kgkeras.sampling.base import Batch
 # Texts are sorted by length and cut into buckets at these shares. A bucket is as wide as this
 # quantile of the lengths, which is high enough that a text is seldom cut to fit.
 _BUCKETS = {0.0: 1.0, 0.125: 0.94, 0.5: 0.6}
-_LEAST_TEXTS_FOR_BUCKETS = 128
+_LEAST_TEXTS_FOR_BUCKETS = 64
 _WIDTH_STEP = 4
 
 
