@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import keras
 import numpy as np
 import pandas as pd
-from keras import ops
 
 from kgkeras import backend
 from kgkeras.backend import Tensor
@@ -21,15 +20,13 @@ from kgkeras.data.vocabulary import Label
 from kgkeras.errors import whole_number
 from kgkeras.evaluation.labelled import label_ids, vectors_of
 from kgkeras.evaluation.ranking import MODES
-from kgkeras.evaluation.text_kernels import TextKernels
-from kgkeras.layers import ComplExLayer, EmbeddingTable, ScoringLayer, TextEncoder, WordEncoder
-from kgkeras.layers.fusion.scorer import score_ids
+from kgkeras.layers import ComplExLayer, EmbeddingTable, ScoringLayer, TextEncoder
 from kgkeras.layers.scoring.trial import build_and_try
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.models import contest, defaults, extension, storage, text_defaults
-from kgkeras.models.attention import word_weights
+from kgkeras.models.described import DescribedModel
 from kgkeras.models.settings import TEXT_SETTINGS, Settings
-from kgkeras.models.trainable import TrainableModel
+from kgkeras.training.row_optimizer import unbuilt_copy
 
 
 class _SavedSizes(NamedTuple):
@@ -40,7 +37,7 @@ class _SavedSizes(NamedTuple):
 
 
 @keras.saving.register_keras_serializable("kgkeras")
-class LinkPredictor(TrainableModel):
+class LinkPredictor(DescribedModel):
     """Learns a vector per entity and relation, and predicts missing links. It comes compiled.
 
     ```python
@@ -160,16 +157,6 @@ class LinkPredictor(TrainableModel):
         return self.network.scorer
 
     @property
-    def encoder(self) -> TextEncoder | None:
-        return self.fusion.encoder if self.fusion else None
-
-    @property
-    def descriptions(self) -> dict[Label, str]:
-        """The text of each entity that has one."""
-        pairs = zip(self.entities, self._texts.texts, strict=True) if self._texts else ()
-        return {label: text for label, text in pairs if text}
-
-    @property
     def metrics_names(self) -> list[str]:
         return list(MODES)
 
@@ -179,14 +166,7 @@ class LinkPredictor(TrainableModel):
 
     def call(self, ids: Tensor) -> Tensor:
         """Scores (..., 3) positions in `entities`, `relations` and `entities`."""
-        scores = self.network(ids)
-        if self.fusion is None:
-            return scores
-        facts = self._required_texts(), self.knowledge.training_degrees() > 0
-        # The network's score is NaN for an id outside the tables.
-        return 0 * scores + score_ids(
-            self.network, self.fusion, *facts, ops.where(ops.isnan(scores)[..., None], 0, ids)
-        )
+        return self._score_with_texts(self.fusion, ids) if self.fusion else self.network(ids)
 
     def embeddings(
         self, labels: Any = None, kind: str = "entity", view: str | None = None
@@ -200,27 +180,6 @@ class LinkPredictor(TrainableModel):
                 entities with and without facts can be compared.
         """
         return vectors_of(self._scoring(), self.knowledge, labels, kind, view)
-
-    def attention(self, entity: Any, relation: Any, side: str = "tail") -> pd.DataFrame:
-        """Returns the weight that a relation gives each word of an entity's text.
-
-        Args:
-            entity: a label.
-            relation: a label, or several.
-            side: as in `predict`: the relation's attention when it asks for tails, or for heads.
-
-        Returns:
-            The columns `relation`, `position`, `word` and `weight`. A relation's weights sum to 1.
-        """
-        encoder, kernels = self.encoder, self._scoring()
-        if not (isinstance(encoder, WordEncoder) and encoder.attention):
-            raise ValueError(
-                "The model has no attention. Build it with kg.models.TCRAN, or with "
-                "encoder=kg.layers.DescriptionEncoder(attention=True)."
-            )
-        assert isinstance(kernels, TextKernels)
-        asked = entity, relation, side
-        return word_weights(kernels, encoder, self.knowledge, self._required_texts(), asked)
 
     def extend(self, *, descriptions: Any) -> "LinkPredictor":
         """Returns a model that also knows new entities by their texts. Nothing is retrained.
@@ -255,7 +214,7 @@ class LinkPredictor(TrainableModel):
         model._knowledge, model._texts = knowledge, texts
         extension.carry_over(self.weights, model.weights, places)
         if self.compiled:
-            model.compile(type(self.optimizer).from_config(self.optimizer.get_config()), self.loss)
+            model.compile(unbuilt_copy(self.optimizer), self.loss)
             extension.carry_over(self.optimizer.variables, model.optimizer.variables, places)
         return model
 

@@ -33,7 +33,7 @@ def selection_task(knowledge: Knowledge, valid: Graph, seed: int) -> RankingTask
 
 def choose_text_weight(weight: keras.Variable, task: RankingTask, scoring: Scoring) -> None:
     """Leaves the weight at the value with the best MRR. Among equals, it stays as it is."""
-    values = list(dict.fromkeys(np.float32([np.asarray(weight), *_TEXT_WEIGHTS])))
+    values = dict.fromkeys([round(float(weight), 6), *_TEXT_WEIGHTS])
 
     def merit(value: float) -> float:
         weight.assign(value)

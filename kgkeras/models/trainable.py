@@ -308,7 +308,7 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         shapes = feed.order.batch_size, feed.order.run, feed.negatives_shape
         if fusion:
             wanted = settings.text_facts or 1, settings.text_negatives or 1
-            feed.text = TextFeed(fusion, self._required_texts(), self.knowledge, *wanted, *shapes)
+            feed.text = TextFeed(fusion, self._required_texts(), self.knowledge, wanted, shapes)
 
         trainable = [
             variable.trainable for variable in optimized_variables(self.network, self.fusion)

@@ -93,6 +93,18 @@ class RowOptimizer:
         return value / (self.twin.loss_scale_factor or 1)
 
 
+def unbuilt_copy(optimizer: keras.optimizers.Optimizer) -> keras.optimizers.Optimizer:
+    """A schedule is handed over as it is, since a user's own need not be serialisable."""
+    rate = optimizer._learning_rate
+    if isinstance(rate, keras.Variable):
+        return type(optimizer).from_config(optimizer.get_config())
+    optimizer._learning_rate = 0.0
+    try:
+        return type(optimizer).from_config({**optimizer.get_config(), "learning_rate": rate})
+    finally:
+        optimizer._learning_rate = rate
+
+
 def is_padding(row_ids: Tensor) -> Tensor:
     return ops.logical_and(row_ids == row_ids[0], ops.arange(row_ids.shape[0]) > 0)
 
@@ -117,16 +129,7 @@ def _twin(
     for part, table in zip(rows, tables, strict=True):
         part.constraint, part.rate_share = table.constraint, getattr(table, "rate_share", 1.0)
 
-    # A schedule is handed over as it is, since a user's own need not be serialisable.
-    rate = optimizer._learning_rate
-    if isinstance(rate, keras.Variable):
-        twin = type(optimizer).from_config(optimizer.get_config())
-    else:
-        optimizer._learning_rate = 0.0
-        try:
-            twin = type(optimizer).from_config({**optimizer.get_config(), "learning_rate": rate})
-        finally:
-            optimizer._learning_rate = rate
+    twin = unbuilt_copy(optimizer)
     pairs = zip(tables + others, rows + others, strict=True)
     twin.exclude_from_weight_decay([b for a, b in pairs if not optimizer._use_weight_decay(a)])
     twin.build(rows + others)

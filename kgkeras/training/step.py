@@ -39,11 +39,11 @@ class Step:
         self._objective, self._text, self._optimizer = objective, text, optimizer
         self._fusion = fusion = text.fusion if text else None
         variables = optimized_variables(objective.network, fusion)
-        self._state = [*objective.network.scorer.variables, *(fusion.variables if fusion else ())]
         self.example = feed.batch()
         heights = [ids.shape[0] for ids in self._row_ids(self.example)]
         tables, others = variables[: len(heights)], variables[len(heights) :]
-        self._state = [v for v in self._state if not any(v is table for table in tables)]
+        state = [*objective.network.scorer.variables, *(fusion.variables if fusion else ())]
+        self._state = [v for v in state if not any(v is table for table in tables)]
         self._rows = RowOptimizer(optimizer, tables, heights, others)
 
     def __call__(self, batch: dict[str, Any], tracker: keras.metrics.Mean) -> None:

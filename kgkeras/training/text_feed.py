@@ -28,8 +28,8 @@ class TextFeed:
         fusion: the model's.
         texts: the model's.
         knowledge: the model's.
-        facts, negatives: about how many of a batch to take.
-        size, run, negatives_shape: of the whole batch.
+        wanted: about how many of a batch's facts, and of its negatives, to take.
+        shapes: the whole batch's size, the length of its runs and the shape of its negatives.
 
     Attributes:
         groups: the number of stretches of the chosen facts that have their own negatives.
@@ -41,12 +41,10 @@ class TextFeed:
         fusion: Fusion,
         texts: Texts,
         knowledge: Knowledge,
-        facts: int,
-        negatives: int,
-        size: int,
-        run: int,
-        negatives_shape: tuple[int, ...],
+        wanted: tuple[int, int],
+        shapes: tuple[int, int, tuple[int, ...]],
     ) -> None:
+        (facts, negatives), (size, run, negatives_shape) = wanted, shapes
         self._texts, self._fusion, self._whole = texts, fusion, size
         self._degrees = knowledge.training_degrees()
         groups, self._drawn = negatives_shape

@@ -46,7 +46,7 @@ def test_the_names_of_encoders(bert):
         ("--encoder bow", "Give --descriptions"),
         ("--descriptions facts.csv", "--text-columns 0,1"),
         ("--descriptions nothing.csv", "nothing.csv: No such file"),
-        ("--descriptions sample --encoder bow", "No label of the descriptions"),
+        ("--descriptions texts.csv --text-columns 1,0 --encoder bow", "No label of the"),
         ("--descriptions texts.csv --encoder ./nothing", "no such folder. --encoder also takes"),
         ("--descriptions texts.csv --encoder bow --fine-tune 1", "needs a pretrained"),
         ("--descriptions texts.csv --word-vectors w.vec", "needs --encoder bow"),

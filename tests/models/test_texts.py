@@ -286,7 +286,36 @@ def test_an_extended_model_trains_on_by_itself(experts):
     assert all(map(np.array_equal, experts.get_weights(), weights))
 
 
-def test_one_file_holds_everything_and_training_resumes(tcran, tmp_path):
+def test_extending_by_nothing_new(pair):
+    same = pair[0].extend(descriptions=pair[0].descriptions)
+    assert same_weights(same, pair[0])
+
+
+def test_a_stopped_run_resumes_with_any_sampler_and_optimizer(tmp_path):
+    def run(model, **epochs):
+        parts = [
+            kg.sampling.HardNegativeSampler(FACTS, 16, 64),
+            kg.sampling.RangeSampler(FACTS, 16, 64),
+        ]
+        model.fit(kg.sampling.MixtureSampler(parts), verbose=0, **epochs)
+        return model
+
+    model = word_model(text_facts=16, text_negatives=8)
+    model.compile(keras.optimizers.Adam(0.03))
+    run(model, epochs=20).save(tmp_path / "model.keras")
+    resumed = run(kg.load_model(tmp_path / "model.keras"), epochs=20)
+    assert same_weights(run(model, epochs=20), resumed)
+    assert answers_new_entities(resumed.extend(descriptions=NEW))
+
+
+def test_probabilities_for_a_new_entity(experts):
+    model = experts.extend(descriptions=NEW)
+    model.calibrate([("a newcomer", "kind", "owl"), *QUESTIONS], context=False)
+    true, false = model.predict_proba([("zed", "kind", "carp"), ("zed", "kind", "n1")])
+    assert true > 0.5 > false
+
+
+def test_one_file_holds_everything(tcran, tmp_path):
     tcran.save(tmp_path / "model.keras")
     loaded = keras.saving.load_model(tmp_path / "model.keras")
     assert same_weights(loaded, tcran)

@@ -7,8 +7,8 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def _from_file(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
             for word, numbers in _binary_rows(file) if binary else _text_rows(file):
                 plain = _plain(word)
                 if plain in wanted and (plain not in found or word == plain):
-                    vector = np.frombuffer(numbers, "<f4") if binary else np.array(numbers, "f")
+                    vector = np.array(numbers, np.float32)
                     if not np.isfinite(vector).all():
                         raise ValueError(f'the vector of "{word}" is not finite')
                     found[plain] = vector
@@ -81,7 +81,7 @@ def _plain(word: str) -> str:
     return "".join(letter for letter in letters if unicodedata.category(letter) != "Mn")
 
 
-def _text_rows(file: IO[bytes]) -> Iterator[tuple[str, list[bytes]]]:
+def _text_rows(file: BufferedIOBase) -> Iterator[tuple[str, list[bytes]]]:
     rows = ((number, line.split()) for number, line in enumerate(file, 1) if line.strip())
     number, first = next(rows, (1, []))
     first[:1] = [cell.removeprefix(b"\xef\xbb\xbf") for cell in first[:1]]
@@ -104,11 +104,11 @@ def _is_number(cell: bytes) -> bool:
     return bool(re.fullmatch(rb"[-+]?\d*\.\d+([eE][-+]?\d+)?", cell))
 
 
-def _binary_rows(file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+def _binary_rows(file: BufferedIOBase) -> Iterator[tuple[str, np.ndarray]]:
     count, dim = map(int, file.readline(64).split())
     for _ in range(count):
         word = b"".join(itertools.takewhile(bytes, iter(lambda: file.read(1), b" ")))
         if len(numbers := file.read(4 * dim)) < 4 * dim:
             raise ValueError("it is cut short")
         # The original tool cuts long words in the middle of a character.
-        yield word.strip().decode(errors="replace"), numbers
+        yield word.strip().decode(errors="replace"), np.frombuffer(numbers, "<f4")
