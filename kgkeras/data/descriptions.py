@@ -95,7 +95,7 @@ def _from_file(cells: Cells, columns: Columns | None, header: bool | None) -> di
     for row in rows[(cells.widths[rows] < 2) | (cells.used[rows] > width)][:1]:
         advice = f"Put quotes around a text that contains {cells.separator!r}."
         if cells.widths[row] < 2 or cells.separator in "\t ":
-            advice = "Each row is a label and its text, on one line. A title needs a header below."
+            advice = "Save texts with tabs or line breaks as CSV, and put a header under a title."
         raise cells.error(row, f"expected {width} fields, found {cells.widths[row]}", advice)
     positions = _choose(str(cells.path), names or [""] * width, columns)
     table = zip(*(cells.column(position, rows).to_pylist() for position in positions), strict=True)

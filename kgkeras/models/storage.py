@@ -1,6 +1,7 @@
 """Writing a model file safely, and reading one with clear errors."""
 
 import os
+import re
 import shutil
 import tempfile
 import zipfile
@@ -67,6 +68,8 @@ def load_model(path: str | os.PathLike[str], **kwargs: Any) -> Any:
 
 def _cause(error: BaseException) -> str:
     """The innermost message, without the whole config that Keras appends."""
-    while error.__context__ and "could not be deserialized" in str(error):
+    while error.__context__ and re.search(
+        "could not be deserialized|when deserializing", str(error)
+    ):
         error = error.__context__
     return " ".join(str(error).split("Full object config")[0].split("List of objects")[0].split())

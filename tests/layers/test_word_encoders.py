@@ -67,7 +67,7 @@ def test_the_rnn_follows_its_formula(options):
 
 
 def test_words_in_many_scripts():
-    texts = ["Café, CAFE!", "北京是首都", "مَدِينَة في مصر", "みやこ", " \x00 "]
+    texts = ["Café,\xa0CAFE!", "北京是首都", "مَدِينَة في مصر", "みやこ", " \x00 "]
     assert list(BagOfWordsEncoder().words_of(texts)) == [
         ["cafe", ",", "cafe", "!"],
         list("北京是首都"),

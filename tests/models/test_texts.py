@@ -1,4 +1,5 @@
 import json
+import sys
 import warnings
 from pathlib import Path
 
@@ -352,6 +353,12 @@ def test_the_default_encoder_suits_the_language(monkeypatch):
     assert text_defaults._encoder_for(["Zürich, " + "a city " * 30]) == text_defaults.ENGLISH
     for text in ("北京是首都", "مدينة في مصر", "une ville située près du Rhône"):
         assert text_defaults._encoder_for(["", text]) == text_defaults.MULTILINGUAL
+
+
+def test_loading_without_the_extra_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "keras_hub", None)
+    with pytest.raises(ValueError, match=r'loaded: This needs keras_hub.*"kgkeras\[text\]"$'):
+        kg.load_model(Path(__file__).parent / "fixtures/format_4_pretrained.keras")
 
 
 @pytest.mark.parametrize("name", ["format_4_words", "format_4_pretrained"])

@@ -39,7 +39,8 @@ class FusedScorer:
         for term in self._terms:
             vectors = term.vectors(head, relation, tails)
             query = self._scorer.prepare_heads(*vectors[:2])
-            lengths = [ops.sum(ops.abs(x), axis=-1, keepdims=True) for x in (query, vectors[2])]
+            seen = self._scorer.project(vectors[2], vectors[1]) if self.has_kernel else vectors[2]
+            lengths = [ops.sum(ops.abs(x), axis=-1, keepdims=True) for x in (query, seen)]
             farthest = lengths[0] + ops.max(lengths[1])
             # A distance's error is greatest at one end of its range. A product's is constant.
             ends = [0 * farthest, -farthest] if self.has_kernel else [self._largest(vectors)]

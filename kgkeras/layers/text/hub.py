@@ -33,7 +33,7 @@ def fetch(name_or_folder: str | os.PathLike[str]) -> Path:
     if "/" not in name and "bert-" not in name and "roberta-" not in name:
         name = f"sentence-transformers/{name}"
     try:
-        return Path(download(name, allow_patterns=_FILES, ignore_patterns="*/*/*"))
+        return Path(download(name, allow_patterns=_FILES))
     except Exception as error:  # The hub's client and its HTTP library share no base class.
         cause = str(error).strip().partition("\n")[0]
         raise OSError(

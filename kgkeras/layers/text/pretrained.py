@@ -40,7 +40,8 @@ class PretrainedEncoder(TextEncoder):
     them to their 512 principal components.
 
     Args:
-        name_or_folder: a model's name at Hugging Face, or a folder with its files.
+        name_or_folder: a model's name at Hugging Face, or a folder with its files. A name
+            with no owner is looked up under `sentence-transformers/`, unless it is a BERT's.
         fine_tune: how many of the top layers are trained, or True for all. With none, each
             text is encoded once in all. `trainable=True` means `fine_tune=True`.
         max_length: a text is cut after this many tokens.

@@ -85,14 +85,14 @@ def _text_rows(file: BufferedIOBase) -> Iterator[tuple[str, list[bytes]]]:
     rows = ((number, line.split()) for number, line in enumerate(file, 1) if line.strip())
     number, first = next(rows, (1, []))
     first[:1] = [cell.removeprefix(b"\xef\xbb\xbf") for cell in first[:1]]
-    count, dim = None, len(first) - 1
+    count, dim = None, max(len(first) - 1, 1)
     if len(first) == 2 and all(map(bytes.isdigit, first)):
         count, dim = map(int, first)
     else:
         rows = itertools.chain([(number, first)], rows)  # type: ignore[assignment]
     seen = 0
     for number, cells in rows:
-        if dim < 1 or len(cells) <= dim or (len(cells) > dim + 1 and _is_number(cells[-dim - 1])):
+        if not dim or len(cells) <= dim or (len(cells) > dim + 1 and _is_number(cells[-dim - 1])):
             raise ValueError(f"line {number} has {max(len(cells) - 1, 0)} numbers, not {dim}")
         seen += 1
         yield b" ".join(cells[:-dim]).decode(), cells[-dim:]
