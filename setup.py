@@ -9,11 +9,13 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "kgkeras/__init__.py").rea
 USER_EXTRAS = {
     "jax": ["jax>=0.10.2"],
     "plots": ["matplotlib>=3.9"],
+    "search": ["faiss-cpu>=1.16"],
     # keras-hub 0.32.0 cannot be imported under Keras 3.16.
     "text": ["tensorflow-text>=2.22", "transformers>=5.27", "keras-hub>=0.32", "keras<3.16"],
 }
 ALL = [requirement for extra in USER_EXTRAS.values() for requirement in extra]
 DEV = [
+    "gensim",
     "hypothesis",
     "keras-tuner>=1.4.8",
     "mkdocs<2",

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 SCORERS = "TransH TransR TransD RotatE PairRE DistMult ComplEx SimplE HolE QuatE RESCAL"
 TEXT_MODELS = {"dkrl": "conv", "tcrnn": "crnn", "tcran": "cran"}  # With their usual encoders.
-MODELS = ("default", "transe", "transeplus", *TEXT_MODELS, *SCORERS.lower().split())
+MODELS = ("default", "transe", "transeplus", "dualtower", *TEXT_MODELS, *SCORERS.lower().split())
 SAMPLERS = (
     "Uniform Bernoulli Degree InBatch Range Cooccurrence LocalClosedWorld HardNegative Adversarial"
 )
@@ -182,4 +182,39 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("-k", "--k", type=_count, default=10, help="answers (default: 10)")
     predict.add_argument("--include-known", action="store_true", help="show training facts too")
     _add_texts(predict, "of entities that are new to the model")
+
+    similar = command("similar", "list the entities that are most like some, or like a text")
+    similar.add_argument("model", metavar="MODEL")
+    similar.add_argument("labels", nargs="*", metavar="LABEL")
+    for name, value, purpose in (
+        ("entity", "LABEL", "one more label, which may start with a dash"),
+        ("text", "TEXT", "free text, for a model with texts"),
+        ("candidate", "LABEL", "choose only among these"),
+    ):
+        similar.add_argument(f"--{name}", action="append", default=[], metavar=value, help=purpose)
+    similar.add_argument("--all", action="store_true", help="ask for every entity")
+    similar.add_argument("-k", "--k", type=_count, default=10, help="for each query (default: 10)")
+    similar.add_argument(
+        "--approximate",
+        action="store_true",
+        help="use an index: quicker for --all on a large graph",
+    )
+
+    export = command("export", "write a model's vectors or scores for another program")
+    export.add_argument("model", metavar="MODEL")
+    export.add_argument(
+        "out", metavar="OUT", help="a .npz, .parquet, .txt or .vec file, or a folder"
+    )
+    export.add_argument(
+        "--format",
+        metavar="NAME",
+        help="numpy, parquet, word2vec, projector or savedmodel (default: by OUT's ending)",
+    )
+    export.add_argument("--kind", choices=("entity", "relation"), default="entity")
+    export.add_argument(
+        "--space", metavar="TEXT", help="replaces the blanks that the format cannot hold in a label"
+    )
+    for sub in (similar, export):
+        sub.add_argument("--view", choices=("facts", "text"), help="use only that side's vectors")
+        _add_texts(sub, "of entities that are new to the model")
     return parser

@@ -9,19 +9,23 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 import kgkeras as kg
 from kgkeras.data.read import refuse_labelled
 from kgkeras.data.triples import union
+from kgkeras.exports import format_for
 from kgkeras_cli.arguments import SCORERS
 from kgkeras_cli.fitting import fit_until_best, sampler_for
 from kgkeras_cli.texts import descriptions, text_arguments
 
 Result = tuple[dict[str, Any], str]
 
-_MODELS: dict[str, Callable[..., kg.models.LinkPredictor]] = {
+_MODELS: dict[str, Callable[..., Any]] = {
     "default": kg.models.LinkPredictor,
     "transe": kg.models.TransE,
     "transeplus": kg.models.TransEPlus,
+    "dualtower": kg.models.DualTower,
     "dkrl": kg.models.DKRL,
     "tcrnn": kg.models.TCRNN,
     "tcran": kg.models.TCRAN,
@@ -44,7 +48,10 @@ def train(args: Namespace) -> Result:
     if args.model in _SCORERS:
         chosen["scorer"] = _SCORERS[args.model]()
     build = _MODELS.get(args.model, kg.models.LinkPredictor)
-    model = build(train, seed=args.seed, validation_data=valid, **chosen, **text_arguments(args))
+    links = build is not kg.models.DualTower
+    if links:
+        chosen["validation_data"] = valid
+    model = build(train, seed=args.seed, **chosen, **text_arguments(args))
     if args.learning_rate:
         model.optimizer.learning_rate = args.learning_rate
     epoch = fit_until_best(model, sampler_for(model, train, args.sampler, args.types, false), valid)
@@ -54,6 +61,7 @@ def train(args: Namespace) -> Result:
     result = {**metrics, "model": str(out), "epoch": epoch, "seconds": time.perf_counter() - start}
     head, relation, _ = next(iter(train.with_ids((test if len(test) else train).ids[:1])))
     hint = ["kgkeras", "predict", str(out), f"--head={head}", f"--relation={relation}"]
+    hint = hint if links else ["kgkeras", "similar", str(out), f"--entity={head}"]
     lines = [_describe(metrics, f"{len(test):,} test facts")] if metrics else []
     return result, "\n".join(
         [*lines, f"Saved {out}. Ask it, for example:", "  " + shlex.join(hint)]
@@ -64,13 +72,14 @@ def evaluate(args: Namespace) -> Result:
     model = _load(args)
     data = _read(args)
     graph = data.test if isinstance(data, kg.Splits) else data
-    graph = model.knowledge.align(graph, args.skip_unknown)
-    metrics = model.evaluate(graph, return_dict=True, verbose=0)
+    if isinstance(model, kg.models.LinkPredictor):
+        graph = model.knowledge.align(graph, args.skip_unknown)
+    metrics = model.evaluate(graph, return_dict=True, verbose=0, skip_unknown=args.skip_unknown)
     return {**metrics, "facts": len(graph)}, _describe(metrics, f"{len(graph):,} facts")
 
 
 def calibrate(args: Namespace) -> Result:
-    model = kg.load_model(args.model)
+    model = _of_links(kg.load_model(args.model), args)
     false = _false_triples(args)
     if args.label is None:
         if os.path.isfile(args.source):
@@ -89,7 +98,7 @@ def calibrate(args: Namespace) -> Result:
 
 
 def predict(args: Namespace) -> Result:
-    model = _load(args)
+    model = _of_links(_load(args), args)
     slots = {"head": args.head, "relation": args.relation, "tail": args.tail}
     if None in slots.values():
         answers = model.top_k(**slots, k=args.k, exclude_known=not args.include_known)
@@ -101,11 +110,37 @@ def predict(args: Namespace) -> Result:
         answers = answers.assign(
             probability=model.predict_proba(triples), true=model.classify(triples)
         )
+    return _table(answers)
+
+
+def similar(args: Namespace) -> Result:
+    labels = [*args.labels, *args.entity]
+    if bool(labels) + bool(args.text) + args.all != 1:
+        raise ValueError("Give one of: labels, --text or --all.")
+    model = _load(args)
+    queries = {"text": args.text} if args.text else {"entity": labels or model.entities}
+    options = {"view": args.view, "approximate": args.approximate}
+    return _table(model.similar(**queries, k=args.k, candidates=args.candidate or None, **options))
+
+
+def export(args: Namespace) -> Result:
+    format = format_for(args.out, args.format)
+    _load(args).export(args.out, format, kind=args.kind, view=args.view, space=args.space)
+    return {"out": args.out, "format": format}, f"Wrote {args.out}."
+
+
+def _table(answers: pd.DataFrame) -> Result:
     text = answers.to_string(index=False, float_format="{:.3f}".format)
     return {"answers": answers.to_dict("records")}, text if len(answers) else "No answer is left."
 
 
-def _load(args: Namespace) -> kg.models.LinkPredictor:
+def _of_links(model: Any, args: Namespace) -> kg.models.LinkPredictor:
+    if not isinstance(model, kg.models.LinkPredictor):
+        raise ValueError(f"{args.model} is a DualTower, with no relations. Use kgkeras similar.")
+    return model
+
+
+def _load(args: Namespace) -> Any:
     model = kg.load_model(args.model, compile=False)
     return model if args.descriptions is None else model.extend(descriptions=descriptions(args))
 

@@ -7,6 +7,7 @@ import keras
 
 import kgkeras as kg
 from kgkeras.models.schedule import MOST_VALIDATION_FACTS, checked_epochs
+from kgkeras.models.trainable import TrainableModel
 from kgkeras.sampling import NegativeSampler
 from kgkeras_cli.arguments import SAMPLERS
 
@@ -33,7 +34,7 @@ class _Report(keras.callbacks.Callback):
 
 
 def sampler_for(
-    model: kg.models.LinkPredictor,
+    model: TrainableModel,
     train: kg.Graph,
     names: list[str] | None,
     types: str | None,
@@ -54,9 +55,7 @@ def sampler_for(
     return parts[0] if len(parts) == 1 else kg.sampling.MixtureSampler(parts)
 
 
-def fit_until_best(
-    model: kg.models.LinkPredictor, sampler: NegativeSampler, valid: kg.Graph
-) -> int:
+def fit_until_best(model: TrainableModel, sampler: NegativeSampler, valid: kg.Graph) -> int:
     """Trains, leaves the model with its best validated weights, and returns their epoch."""
     report = _Report()
     verbose = int(len(sampler) >= _STEPS_WORTH_A_BAR)

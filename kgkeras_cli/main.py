@@ -18,6 +18,8 @@ _AS_OPTIONS = {
     "header=False": "--no-header",
     "separator=": "--separator ",
     "kg.read_labelled": "--label COLUMN",
+    'space="_"': "--space _",
+    "`(space|format)`": r"--\1",
     "valid=0 and test=0": "--valid 0 --test 0",
 }
 

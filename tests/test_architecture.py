@@ -3,7 +3,7 @@ import re
 from tests.helpers import ROOT
 
 ORDER = """errors backend data datasets sampling layers losses optimizers training evaluation
-calibration models classifiers plots"""
+calibration exports models classifiers plots"""
 
 
 def test_imports_run_one_way_and_only_backend_knows_the_frameworks():

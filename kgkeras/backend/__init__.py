@@ -11,6 +11,8 @@ Both modules offer the same names:
 - `sync(model)`: makes the weights readable in the middle of `fit`.
 - `compile_function(function, variables)`: XLA at full float32 precision, for a function of
   NumPy arrays that reads those variables.
+- `as_tensorflow(function, variables)`: such a function of vectors of one length, as TensorFlow
+  can trace it, and the TensorFlow variables that it then reads.
 - `gradients(function, variables, state)`: a loss and its gradients. `state` lists the other
   variables that the function reads or writes.
 - `dense(x)`: a variable or a sparse gradient as an ordinary tensor.
@@ -38,6 +40,7 @@ ticks = _chosen.ticks
 to_device = _chosen.to_device
 sync = _chosen.sync
 compile_function = _chosen.compile_function
+as_tensorflow = _chosen.as_tensorflow
 gradients = _chosen.gradients
 dense = _chosen.dense
 take_rows = _chosen.take_rows

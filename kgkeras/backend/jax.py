@@ -75,13 +75,35 @@ def sync(model: keras.Model) -> None:
 def compile_function(
     function: Callable[..., Any], variables: Sequence[keras.Variable]
 ) -> Callable[..., Any]:
+    pure = _pure(function, variables)
+    return lambda *args: pure([variable.value for variable in variables], *args)
+
+
+def as_tensorflow(
+    function: Callable[..., Any], variables: Sequence[keras.Variable]
+) -> tuple[Callable[..., Any], list[Any]]:
+    import tensorflow as tf
+    from jax.experimental import jax2tf
+
+    values = [tf.Variable(variable.numpy(), trainable=False) for variable in variables]
+
+    def converted(*vectors: Any) -> Any:
+        options = {"with_gradient": False, "native_serialization_platforms": ("cpu", "cuda")}
+        shapes = [None, *["(n,)"] * len(vectors)]
+        run = jax2tf.convert(_pure(function, variables), polymorphic_shapes=shapes, **options)
+        return run(values, *vectors)
+
+    return converted, values
+
+
+def _pure(function: Callable[..., Any], variables: Sequence[keras.Variable]) -> Callable[..., Any]:
     @jax.jit
     def pure(values: list[jax.Array], *args: Any) -> Any:
         mapping = list(zip(variables, values, strict=True))
         with keras.StatelessScope(mapping), jax.default_matmul_precision("highest"):
             return function(*args)
 
-    return lambda *args: pure([variable.value for variable in variables], *args)
+    return pure
 
 
 def gradients(

@@ -69,6 +69,12 @@ def compile_function(
     return run
 
 
+def as_tensorflow(
+    function: Callable[..., Any], variables: Sequence[keras.Variable]
+) -> tuple[Callable[..., Any], list[Any]]:
+    return function, [variable.value for variable in variables]
+
+
 @contextlib.contextmanager
 def _without_tf32() -> Iterator[None]:
     """XLA reads this process-wide switch when it compiles, which is at a function's first call."""

@@ -88,6 +88,11 @@ class Knowledge:
             self.training = np.concatenate([self.training, new])
             self._training_index = self._degrees = None
 
+    def untrained_on(self, graph: Graph) -> "Knowledge":
+        """Returns a copy in which an aligned graph's facts are no training facts."""
+        rest = difference(self.training, graph.ids)
+        return Knowledge(Graph(rest, self.entities, self.relations, [self.held_out]))
+
     def add_held_out(self, graph: Graph) -> None:
         self.held_out = union(self.held_out, self.align(graph).ids)
 

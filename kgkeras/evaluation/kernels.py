@@ -5,6 +5,7 @@ only sort out the candidates that are clearly better or worse, allowing for thei
 The close calls go to `scores`, so ranks and answers agree with `predict` exactly.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from kgkeras import backend
 from kgkeras.backend import Tensor
 from kgkeras.data.queries import Queries
 from kgkeras.data.runs import into_runs
+from kgkeras.evaluation.neighbors import Neighbors
 from kgkeras.evaluation.scoring import Contests, Scoring, finite
 from kgkeras.layers.triple_scorer import TripleScorer
 
@@ -27,6 +29,7 @@ _ONE_RELATION_HEIGHTS = (32, 256)
 _TABLE_HEIGHTS = (32, 128, 256, 512, 1024)
 _TILE_SCORES = 1 << 20
 _WIDEST_TILE = 1 << 15
+_VECTORS_AT_ONCE = 8192
 
 
 class Kernels(Scoring):
@@ -37,12 +40,13 @@ class Kernels(Scoring):
     ) -> None:
         self._network = network
         self._scorer: Any = network.scorer
-        self._variables = variables = [*network.variables, *more_variables]
-        self._scores = backend.compile_function(self._score_triples, variables)
+        self.variables = variables = [*network.variables, *more_variables]
+        self._scores = backend.compile_function(self.score_ids, variables)
         self._judge = backend.compile_function(self._verdicts, variables)
         self._bound = backend.compile_function(self._upper_bounds, variables)
         self._table = backend.compile_function(self._all_scores, variables)
         self._finite = backend.compile_function(self._all_finite, variables)
+        self._neighbors: dict[str | None, Neighbors] = {}
 
     def weights_are_finite(self) -> bool:
         return bool(self._finite())
@@ -75,11 +79,29 @@ class Kernels(Scoring):
 
     def vectors(self, ids: np.ndarray, kind: str, view: str | None = None) -> np.ndarray:
         """Returns the vectors of entities, or of relations read forward."""
-        if view == "text":
-            raise ValueError("The model has no texts. Build it with `descriptions=`.")
-        return finite(
-            np.array(self._entities(ids) if kind == "entity" else self._relations(2 * ids))
-        )
+        read = self.entity_vectors if kind == "entity" else self.relation_vectors
+        vectors = np.empty((len(ids), read(np.zeros(1, np.int32), view).shape[1]), np.float32)
+        for start in range(0, len(ids), _VECTORS_AT_ONCE):
+            rows = slice(start, start + _VECTORS_AT_ONCE)
+            vectors[rows] = finite(np.asarray(read(ids[rows], view)))
+        return vectors
+
+    def entity_vectors(self, ids: Tensor, view: str | None) -> Tensor:
+        return self._entities(ids)
+
+    def relation_vectors(self, ids: Tensor, view: str | None) -> Tensor:
+        return self._relations(2 * ids)
+
+    def neighbors(self, view: str | None) -> Neighbors:
+        """Returns the search among the entities' vectors in one view."""
+        if view not in self._neighbors:
+            vectors = functools.partial(self.entity_vectors, view=view)
+            self._neighbors[view] = Neighbors(vectors, self.variables, self._network.entities.rows)
+        return self._neighbors[view]
+
+    def score_ids(self, ids: Tensor) -> Tensor:
+        """Takes anchors, directed relations and answers as (3, runs, facts of one relation)."""
+        return self._scorer.score(*self._vectors(ids[0], ids[1], ids[2]))
 
     def parts(self, queries: Queries) -> list[np.ndarray]:
         return queries.by_relation() if self._scorer.by_relation else [np.arange(queries.size)]
@@ -111,9 +133,6 @@ class Kernels(Scoring):
 
     def upper_bounds(self, block: Queries, ids: np.ndarray, skip: np.ndarray) -> np.ndarray:
         return np.asarray(self._bound(block.anchors, block.directed, ids, skip))
-
-    def _score_triples(self, ids: Tensor) -> Tensor:
-        return self._scorer.score(*self._vectors(ids[0], ids[1], ids[2]))
 
     def _entities(self, ids: Tensor) -> Any:
         return self._network.entities.lookup(ids)
@@ -161,5 +180,5 @@ class Kernels(Scoring):
         return ops.where(skip, -np.inf, ops.where(ops.isfinite(bounds), bounds, np.inf))
 
     def _all_finite(self) -> Tensor:
-        floats = (v for v in self._variables if "float" in v.dtype)
+        floats = (v for v in self.variables if "float" in v.dtype)
         return ops.all(ops.stack([ops.all(ops.isfinite(v)) for v in floats]))

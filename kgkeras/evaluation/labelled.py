@@ -1,6 +1,6 @@
 """Ranks, scores and top answers in the user's own labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -9,18 +9,21 @@ import pandas as pd
 
 from kgkeras.data import Graph, read_triples
 from kgkeras.data.columns import ROLES
+from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.queries import Queries
 from kgkeras.data.vocabulary import Vocabulary
 from kgkeras.errors import positive_int, report
-from kgkeras.evaluation.kernels import Kernels
-from kgkeras.evaluation.ranking import rank_triples, summarize
+from kgkeras.evaluation.ranking import HITS_AT, rank_triples, summarize
 from kgkeras.evaluation.scoring import Scoring
 from kgkeras.evaluation.search import best_entities, best_relations
 
 
 class RankingTask:
     """Facts to rank, checked and indexed once, however often they are ranked."""
+
+    cuts: Sequence[int] = HITS_AT
+    cut_name = "hits"
 
     def __init__(
         self,
@@ -30,21 +33,35 @@ class RankingTask:
         candidates: Any = None,
         skip_unknown: bool = False,
     ) -> None:
-        self.graph: Graph = knowledge.align(read_triples(triples), skip_unknown)
-        if not len(self.graph):
-            raise ValueError(f"There are no facts to rank in {self.graph.name}.")
-        self._candidates = _candidate_ids(knowledge.entities, candidates)
-        self._known = knowledge.filter_for(self.graph) if filtered else None
-        if unseen := knowledge.count_unseen(self.graph.ids):
+        graph = knowledge.align(read_triples(triples), skip_unknown)
+        if not len(graph):
+            raise ValueError(f"There are no facts to rank in {graph.name}.")
+        self._candidates = candidate_ids(knowledge.entities, candidates)
+        self.graph = self._checked(knowledge, graph)
+        self._known = self._filter(knowledge, filtered)
+
+    @classmethod
+    def modes(cls) -> dict[str, str]:
+        """Each metric in the order of `evaluate`, with the way in which it improves."""
+        names = summarize(np.ones(1), cls.cut_name, cls.cuts)
+        return {name: "min" if name == "mr" else "max" for name in names}
+
+    def _checked(self, knowledge: Knowledge, graph: Graph) -> Graph:
+        """Returns the facts to rank, and reports what could mislead in them."""
+        if unseen := knowledge.count_unseen(graph.ids):
             report(
-                f"{unseen:,} of the {len(self.graph):,} facts of {self.graph.name} have an entity "
+                f"{unseen:,} of the {len(graph):,} facts of {graph.name} have an entity "
                 "or relation with no training fact. They are ranked with the rest."
             )
-        if 0 < (trained_on := knowledge.count_trained_on(self.graph.ids)) < len(self.graph):
+        if 0 < (trained_on := knowledge.count_trained_on(graph.ids)) < len(graph):
             report(
-                f"{trained_on:,} of the {len(self.graph):,} facts of {self.graph.name} are "
+                f"{trained_on:,} of the {len(graph):,} facts of {graph.name} are "
                 "training facts too, which flatters the metrics."
             )
+        return graph
+
+    def _filter(self, knowledge: Knowledge, filtered: bool) -> FactIndex | None:
+        return knowledge.filter_for(self.graph) if filtered else None
 
     def ranks(self, kernels: Scoring, progress: Callable[[int], None] | None = None) -> np.ndarray:
         """Returns the tail ranks and the head ranks, shaped (2, facts)."""
@@ -64,7 +81,8 @@ class RankingTask:
                 steps=2 * len(self.graph),
             )
         callbacks.on_test_begin()
-        logs = summarize(self.ranks(kernels, lambda done: callbacks.on_test_batch_end(done - 1)))
+        ranks = self.ranks(kernels, lambda done: callbacks.on_test_batch_end(done - 1))
+        logs = summarize(ranks, self.cut_name, self.cuts)
         callbacks.on_test_end(logs)
         return logs
 
@@ -111,7 +129,7 @@ def top_answers(
         kernels,
         Queries.of(triples, backward=open_slot == 0),
         k,
-        _candidate_ids(vocabularies[open_slot], candidates),
+        candidate_ids(vocabularies[open_slot], candidates),
         knowledge.training_index() if exclude_known else None,
     )
     triples = triples[found.queries]
@@ -119,25 +137,12 @@ def top_answers(
     return knowledge.graph(triples).to_frame().assign(score=found.scores, rank=found.positions)
 
 
-def vectors_of(
-    kernels: Kernels, knowledge: Knowledge, labels: Any, kind: str, view: str | None
-) -> pd.DataFrame:
-    if view not in (None, "facts", "text"):
-        raise ValueError(f'`view` must be "facts" or "text". Received: {view!r}')
-    if kind not in ("entity", "relation"):
-        raise ValueError(f'`kind` must be "entity" or "relation". Received: {kind!r}')
-    vocabulary = knowledge.entities if kind == "entity" else knowledge.relations
-    ids = np.arange(len(vocabulary)) if labels is None else label_ids(vocabulary, labels)
-    vectors = kernels.vectors(ids, kind, view)
-    return pd.DataFrame(vectors, index=vocabulary.decode(ids).rename(kind), copy=False)
-
-
 def label_ids(vocabulary: Vocabulary, labels: Any) -> np.ndarray:
     """Returns the ids of one label or of several."""
     return vocabulary.encode(list(labels) if pd.api.types.is_list_like(labels) else [labels])
 
 
-def _candidate_ids(vocabulary: Vocabulary, labels: Any) -> np.ndarray:
+def candidate_ids(vocabulary: Vocabulary, labels: Any) -> np.ndarray:
     if labels is None:
         return np.arange(len(vocabulary), dtype=np.int32)
     ids = np.unique(label_ids(vocabulary, labels))

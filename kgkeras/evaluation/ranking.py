@@ -1,7 +1,7 @@
 """The rank of each true answer among its rivals, and the metrics over those ranks."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,8 +15,6 @@ _CONTESTS_PER_QUERY = 2
 _TILES_PER_SETTLING = 8
 
 HITS_AT = (1, 3, 10)
-# Each metric in the order in which `evaluate` lists them, with the way in which it improves.
-MODES = {"mrr": "max", "mr": "min", **{f"hits_at_{k}": "max" for k in HITS_AT}}
 
 
 def rank_triples(
@@ -108,6 +106,8 @@ def _rank_block(
     return ranks + settle(close)
 
 
-def summarize(ranks: np.ndarray) -> dict[str, float]:
-    values = [1 / ranks, ranks, *(ranks <= k for k in HITS_AT)]
-    return {name: float(np.mean(value)) for name, value in zip(MODES, values, strict=True)}
+def summarize(
+    ranks: np.ndarray, cut_name: str = "hits", cuts: Sequence[int] = HITS_AT
+) -> dict[str, float]:
+    values = {"mrr": 1 / ranks, "mr": ranks, **{f"{cut_name}_at_{k}": ranks <= k for k in cuts}}
+    return {name: float(np.mean(value)) for name, value in values.items()}

@@ -5,6 +5,7 @@ from kgkeras.losses.pairwise_hinge import PairwiseHinge
 from kgkeras.losses.pointwise_cross_entropy import PointwiseCrossEntropy
 from kgkeras.losses.sampled_softmax import SampledSoftmax
 from kgkeras.losses.self_adversarial import SelfAdversarial
+from kgkeras.losses.symmetric_kl import SymmetricKL
 
 __all__ = [
     "MASKED",
@@ -13,4 +14,5 @@ __all__ = [
     "RankingLoss",
     "SampledSoftmax",
     "SelfAdversarial",
+    "SymmetricKL",
 ]

@@ -1,4 +1,4 @@
-"""What a model tells of its texts."""
+"""How a link predictor reads its texts."""
 
 from typing import Any
 
@@ -7,31 +7,16 @@ import pandas as pd
 from keras import ops
 
 from kgkeras.backend import Tensor
-from kgkeras.data.vocabulary import Label
 from kgkeras.evaluation.labelled import is_backward, label_ids
 from kgkeras.evaluation.text_kernels import TextKernels
-from kgkeras.layers import TextEncoder, WordEncoder
+from kgkeras.layers import WordEncoder
 from kgkeras.layers.fusion.base import Fusion
 from kgkeras.layers.fusion.scorer import score_ids
-from kgkeras.models.trainable import TrainableModel
+from kgkeras.models.stored import StoredModel
 
 
-class DescribedModel(TrainableModel):
+class DescribedModel(StoredModel):
     """The part of `LinkPredictor` that needs `descriptions`."""
-
-    @property
-    def encoder(self) -> TextEncoder | None:
-        return self.fusion.encoder if self.fusion else None
-
-    @property
-    def descriptions(self) -> dict[Label, str]:
-        """The text of each entity that has one."""
-        pairs = (
-            zip(self.knowledge.entities.labels, self._texts.texts, strict=True)
-            if self._texts
-            else ()
-        )
-        return {label: text for label, text in pairs if text}
 
     def attention(self, entity: Any, relation: Any, side: str = "tail") -> pd.DataFrame:
         """Returns the weight that a relation gives each word of an entity's text.

@@ -1,11 +1,11 @@
 """The questions that every kind of model answers, in the user's own labels."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kgkeras.data.knowledge import Knowledge
 from kgkeras.evaluation.labelled import RankingTask, score_triples, top_answers
 from kgkeras.evaluation.scoring import Scoring
 
@@ -13,16 +13,9 @@ from kgkeras.evaluation.scoring import Scoring
 class Predictor:
     """A subclass gives its `knowledge` and its `_scoring`."""
 
-    @property
-    def knowledge(self) -> Knowledge:
-        raise NotImplementedError
-
-    def _scoring(self) -> Scoring:
-        raise NotImplementedError
-
-    def _task_of_fit(self, arguments: dict[str, Any]) -> RankingTask | None:
-        """The validation facts, if Keras's `fit` is calling `evaluate`."""
-        return None
+    knowledge: Any
+    _scoring: Callable[[], Scoring]
+    _validation: RankingTask | None = None
 
     def evaluate(
         self,
@@ -48,11 +41,9 @@ class Predictor:
             skip_unknown: as in `rank`.
             **kwargs: `batch_size` is accepted and has no effect.
         """
-        task = self._task_of_fit(kwargs)
-        if task is None:
-            if unknown := kwargs.keys() - {"batch_size"}:
-                raise TypeError(f"`evaluate` has no argument {sorted(unknown)}.")
-            task = RankingTask(self.knowledge, x, filtered, candidates, skip_unknown)
+        task = validation_of_fit(self._validation, kwargs) or RankingTask(
+            self.knowledge, x, filtered, candidates, skip_unknown
+        )
         logs = task.evaluate(self._scoring(), self, callbacks, verbose)
         return logs if return_dict else list(logs.values())
 
@@ -117,3 +108,12 @@ class Predictor:
         """
         slots = (head, relation, tail)
         return top_answers(self._scoring(), self.knowledge, slots, k, candidates, exclude_known)
+
+
+def validation_of_fit(task: RankingTask | None, arguments: dict[str, Any]) -> RankingTask | None:
+    """Takes the other arguments of `evaluate`. Returns the task if Keras's `fit` is the caller."""
+    if task and arguments.get("_use_cached_eval_dataset"):
+        return task
+    if unknown := arguments.keys() - {"batch_size"}:
+        raise TypeError(f"`evaluate` has no argument {sorted(unknown)}.")
+    return None

@@ -22,13 +22,15 @@ def checked_epochs(epochs: int) -> list[int]:
     return sorted({-(-epochs * (i + 1) // _CHECKS) for i in range(_CHECKS)})
 
 
-def selection_task(knowledge: Knowledge, valid: Graph, seed: int) -> RankingTask:
+def selection_task(
+    kind: type[RankingTask], knowledge: Knowledge, valid: Graph, seed: int
+) -> RankingTask:
     """Test facts stay out of its filter, so they cannot sway which epoch is kept."""
     ids = valid.ids
     if len(ids) > MOST_VALIDATION_FACTS:
         ids = np.random.default_rng(seed).choice(ids, MOST_VALIDATION_FACTS, replace=False)
     unaware = Knowledge(knowledge.graph(knowledge.training))
-    return RankingTask(unaware, valid.with_ids(ids, [valid.ids]))
+    return kind(unaware, valid.with_ids(ids, [valid.ids]))
 
 
 def choose_text_weight(weight: keras.Variable, task: RankingTask, scoring: Scoring) -> None:

@@ -1,6 +1,6 @@
 """How a model is initialised and trained, beyond its loss and optimizer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import keras
@@ -85,5 +85,5 @@ class Settings:
         )
         return list(map(seeded, (self.initializer, second), seeds(seed, 2)))
 
-    def get_config(self) -> dict[str, Any]:
-        return {name: keras.saving.serialize_keras_object(v) for name, v in vars(self).items()}
+
+SETTINGS = {field.name for field in fields(Settings)}

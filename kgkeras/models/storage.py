@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,19 +25,41 @@ def check_format(version: object) -> None:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yields a place to write a file, which then replaces `path` whole or not at all."""
+def replacing(
+    path: str | os.PathLike[str], members: Collection[str] | None = None
+) -> Iterator[Path]:
+    """Yields a place to write a file, which then replaces `path` whole or not at all.
+
+    With `members` it is a folder, which replaces only one that holds nothing but those names.
+    """
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}.")
+    if target.exists() and target.is_dir() == (members is None):
+        raise FileExistsError(f"Cannot write {path}: it is a {'file' if members else 'folder'}.")
+    if members and target.exists() and (others := sorted({*os.listdir(target)} - {*members})):
+        raise FileExistsError(f"Cannot replace {path}: it holds {others[0]}. Name a new folder.")
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=target.parent) as folder:
-        draft = Path(folder, Path(path).name)
+        draft = Path(folder, Path(path).name or "draft")
         yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
+        for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
+            with file.open("rb+") as opened:
+                os.fsync(opened.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        if members and target.exists():
+            _replace_folder(target, draft)
+        else:
+            draft.replace(target)
+
+
+def _replace_folder(target: Path, draft: Path) -> None:
+    earlier = target.rename(draft.with_name(f"{draft.name}.earlier"))
+    try:
+        draft.rename(target)
+    except BaseException:
+        earlier.rename(target)
+        raise
 
 
 def load_model(path: str | os.PathLike[str], **kwargs: Any) -> Any:

@@ -31,6 +31,11 @@ def prepare(
     seed: int,
 ) -> tuple[Texts | None, TextEncoder | None]:
     """Returns the entities' texts and an encoder that is adapted to them, if there are texts."""
+    if not isinstance(encoder, TextEncoder | None):
+        raise TypeError(
+            "`encoder` must be a layer such as kg.layers.DescriptionEncoder(), or a subclass "
+            f"of kg.layers.WordEncoder. Received: {encoder!r}"
+        )
     if descriptions is None:
         if given := [k for k, v in {"encoder": encoder, **settings}.items() if v is not None]:
             raise ValueError(f"`{given[0]}` needs `descriptions`, a text for each entity.")
@@ -57,11 +62,8 @@ def complete(
     """Fills in all but `text_weight`, which stays None if the model is to choose it."""
     translates = isinstance(scorer, TransELayer) and isinstance(encoder, WordEncoder)
     fusion = settings.fusion or ("four_terms" if translates else "experts")
-    if not isinstance(encoder, WordEncoder):
-        facts, negatives = (16, 32) if encoder.learning_rates() else (128, 256)
-    elif fusion == "experts":
-        facts, negatives = 128, 128
-    else:
+    facts, negatives = usual_share(encoder)
+    if isinstance(encoder, WordEncoder) and fusion != "experts":
         facts, negatives = (32, 32) if len(graph) >= _MANY_FACTS else (256, 64)
     return replace(
         settings,
@@ -69,6 +71,13 @@ def complete(
         text_facts=settings.text_facts or facts,
         text_negatives=settings.text_negatives or negatives,
     )
+
+
+def usual_share(encoder: TextEncoder) -> tuple[int, int]:
+    """Returns how many of a batch's facts, and of its negatives, train the texts."""
+    if isinstance(encoder, WordEncoder):
+        return 128, 128
+    return (16, 32) if encoder.learning_rates() else (128, 256)
 
 
 def text_weight(settings: Settings, train: Graph, valid: Graph) -> float:

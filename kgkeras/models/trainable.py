@@ -1,6 +1,5 @@
 """`compile` and `fit`: Keras's own, fed by a sampler and run on the touched-rows step."""
 
-import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import Any, NoReturn
@@ -16,29 +15,26 @@ from kgkeras.data.texts import Texts
 from kgkeras.errors import NotFiniteError, positive_int
 from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.labelled import RankingTask
-from kgkeras.evaluation.ranking import MODES
-from kgkeras.evaluation.text_kernels import TextKernels
-from kgkeras.layers.fusion.base import Fusion
+from kgkeras.evaluation.text_store import TextStore
+from kgkeras.layers.text.mapping import TextMapping
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.losses import SampledSoftmax
-from kgkeras.models import defaults, description, schedule
-from kgkeras.models.calibrated import CalibratedPredictor
+from kgkeras.models import description, schedule
 from kgkeras.models.settings import Settings
 from kgkeras.sampling import DegreeSampler, NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Batch
 from kgkeras.training.callbacks import DIVERGED_ADVICE, DivergenceGuard, Feeder, aim_monitors
 from kgkeras.training.feed import Feed
 from kgkeras.training.layout import Layout
-from kgkeras.training.objective import Objective
 from kgkeras.training.row_optimizer import check_optimizer
 from kgkeras.training.self_negatives import SelfNegatives
-from kgkeras.training.step import Step, optimized_variables
+from kgkeras.training.step import BatchLoss, Step, optimized_variables
 from kgkeras.training.text_feed import TextFeed
-from kgkeras.training.text_objective import TextObjective
 
 
-class TrainableModel(CalibratedPredictor, backend.Trainer):
-    """The training half of `LinkPredictor`."""
+class TrainableModel(backend.Trainer):
+    """The training half of every model. A subclass writes the methods at the end."""
+
+    _TASK: type[RankingTask]
 
     loss: Any
     train_function: Any
@@ -46,7 +42,7 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
     def __init__(
         self,
         network: TripleScorer,
-        fusion: Fusion | None,
+        fusion: TextMapping | None,
         knowledge: Knowledge | None,
         texts: Texts | None,
         settings: Settings,
@@ -57,15 +53,14 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         self.network = network
         self.fusion = fusion
         self._texts = texts
-        self._text_kernels: TextKernels | None = None
+        self._store: TextStore | None = None
+        self._answering: Kernels | None = None
         self.settings = settings
         self.seed = seed
         self._knowledge = knowledge
-        self._kernels = Kernels(network)
+        self._kernels = self._make_kernels(None)
         self._validation: RankingTask | None = None
         self._step_key: object = None
-        # The L2 weight that the model chose for itself, which suits a softmax and no other loss.
-        self._softmax_l2: float | None = None
         self.built = True
 
     @property
@@ -74,6 +69,10 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         if self._knowledge is None:
             raise ValueError("The model has no labels: the file that it came from is damaged.")
         return self._knowledge
+
+    @property
+    def metrics_names(self) -> list[str]:
+        return list(self._TASK.modes())
 
     def compile(
         self, optimizer: Any = None, loss: Any = None, jit_compile: Any = True, **kwargs: Any
@@ -89,16 +88,11 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         """
         for name in ("metrics", "weighted_metrics", "loss_weights"):
             if kwargs.get(name) is not None:
-                raise ValueError(f"`{name}` does not apply. The metrics are {list(MODES)}.")
-        scorer, dim = self.network.scorer, self.network.entities.dim
+                raise ValueError(f"`{name}` does not apply. The metrics are {self.metrics_names}.")
         if optimizer is None:
-            optimizer = (
-                self.optimizer
-                if self.compiled
-                else defaults.optimizer_for(scorer, dim, self.network.entities.rows)
-            )
+            optimizer = self.optimizer if self.compiled else self._default_optimizer()
         if loss is None:
-            loss = self.loss if self.compiled else defaults.loss_for(scorer)
+            loss = self.loss if self.compiled else self._default_loss()
         optimizer, loss = keras.optimizers.get(optimizer), keras.losses.get(loss)
         check_optimizer(optimizer)
         variables = optimized_variables(self.network, self.fusion)
@@ -110,10 +104,8 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         super().compile(optimizer, jit_compile=jit_compile, **{**kwargs, "auto_scale_loss": False})
         # The step calls the loss itself. Keras would first try it on made-up targets.
         self.loss = self._compile_config.config["loss"] = loss
-        if self._softmax_l2:
-            l2 = self._softmax_l2 if isinstance(loss, SampledSoftmax) else 0.0
-            self.settings = dataclasses.replace(self.settings, l2=l2)
         self._step_key = None
+        self._adapt_to_loss()
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         self.compile(**keras.saving.deserialize_keras_object(config))
@@ -154,13 +146,14 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
                 raise ValueError(f"`{name}` does not apply to training on a graph.{advice}")
         if not self.compiled:
             self.compile()
+        is_split = bool(validation_split) and validation_data is None
         if isinstance(x, NegativeSampler):
             if batch_size is not None or validation_split:
                 raise ValueError("With a sampler, leave out `batch_size` and `validation_split`.")
             sampler = x
         else:
             graph = read_triples(x)
-            if validation_split and validation_data is None:
+            if is_split:
                 graph, validation_data, _ = graph.split(validation_split, 0, self.seed)
             sampler = self.default_sampler(graph, batch_size)
 
@@ -178,18 +171,19 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         selection = None
         if validation_data is not None:
             valid = self.knowledge.align(read_triples(validation_data))
+            known = self.knowledge.untrained_on(valid) if is_split else self.knowledge
             watched = "validation_freq" in kwargs or any(hasattr(c, "monitor") for c in callbacks)
             if planned and not watched:
-                selection = schedule.selection_task(self.knowledge, valid, self.seed)
+                selection = schedule.selection_task(self._TASK, known, valid, self.seed)
                 self._validation = selection
                 kwargs["validation_freq"] = schedule.checked_epochs(epochs)
                 callbacks = [schedule.KeepBest(), *callbacks]
             else:
-                self._validation = RankingTask(self.knowledge, valid)
+                self._validation = self._TASK(known, valid)
             self.knowledge.add_held_out(valid)
             validation_data = backend.ticks(1)
 
-        aim_monitors(callbacks, MODES)
+        aim_monitors(callbacks, self._TASK.modes())
         self._feeder = Feeder(feed, steps, epochs)
         try:
             with reusing_memory():
@@ -223,8 +217,7 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         if sampler is None:
             sampler = self.default_sampler(self.knowledge.graph(self.knowledge.training))
         epochs = self.planned_epochs(sampler) if epochs is None else epochs
-        parts = (self.network, self.fusion, self.settings, self.loss, self.optimizer)
-        return description.describe(*parts, sampler, epochs)
+        return description.describe(self._choices(sampler), self.optimizer, epochs)
 
     def default_sampler(
         self,
@@ -273,23 +266,22 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         """Returns how long `fit` trains on a sampler when it is not told."""
         negatives = min(sampler.negatives, sampler.num_entities)
         sizes = (self.network.entities.dim, negatives, len(sampler.graph), len(sampler))
-        return self.settings.epochs or defaults.epochs_for(self.network.scorer, *sizes)
+        return self.settings.epochs or self._default_epochs(*sizes)
 
     def _scoring(self) -> Kernels:
         backend.sync(self)
         if self.fusion is None:
             return self._kernels
-        if self._text_kernels is None:
-            self._text_kernels = TextKernels(self.network, self.fusion, self._required_texts())
-        return self._text_kernels.refresh(self.knowledge.training_degrees())
+        if self._store is None or self._answering is None:
+            self._store = TextStore(self.network, self.fusion, self._required_texts())
+            self._answering = self._make_kernels(self._store)
+        self._store.refresh(self.knowledge.training_degrees())
+        return self._answering
 
     def _required_texts(self) -> Texts:
         if self._texts is None:
             raise ValueError("The model has no texts. Build it with `descriptions=`.")
         return self._texts
-
-    def _task_of_fit(self, arguments: dict[str, Any]) -> RankingTask | None:
-        return self._validation if arguments.get("_use_cached_eval_dataset") else None
 
     def _live_kernels(self) -> Kernels:
         """They leave out the texts, which would have to be encoded again at every step."""
@@ -303,7 +295,7 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
             self_negatives = SelfNegatives(sampler.graph, settings.curriculum)
         parts = self.knowledge, self.network, self_negatives, settings.dropout
         network, fusion = self.network, self.fusion
-        in_runs = network.scorer.by_relation or bool(fusion and fusion.encoder.attention)
+        in_runs = network.scorer.by_relation or bool(fusion and "key" in fusion.relation_tables)
         feed = Feed(sampler, *parts, self._live_kernels, in_runs)
         shapes = feed.order.batch_size, feed.order.run, feed.negatives_shape
         if fusion:
@@ -318,13 +310,32 @@ class TrainableModel(CalibratedPredictor, backend.Trainer):
         key = (*shapes, feed.text and feed.text.shapes, *trainable)
         if key != self._step_key:
             layout = Layout(feed.negatives_shape[0], in_runs, self.loss)
-            objective = Objective(
-                network, layout, settings.relation_weight, settings.n3, settings.l2
-            )
-            text = None
-            if fusion and feed.text:
-                text = TextObjective(network, fusion, layout._replace(groups=feed.text.groups))
-            self._step = Step(objective, text, self.optimizer, feed)
+            of_texts = layout._replace(groups=feed.text.groups) if feed.text else layout
+            objectives = self._objectives(layout, of_texts)
+            self._step = Step(network, fusion, objectives, self.optimizer, feed)
             self._step_key = key
             self.train_function = None
         return feed
+
+    def _adapt_to_loss(self) -> None:
+        """Optional: runs after `compile`."""
+
+    def _objectives(self, layout: Layout, of_texts: Layout) -> list[BatchLoss]:
+        raise NotImplementedError
+
+    def _make_kernels(self, store: TextStore | None) -> Kernels:
+        """Without a store, they leave out the texts."""
+        raise NotImplementedError
+
+    def _default_optimizer(self) -> keras.optimizers.Optimizer:
+        raise NotImplementedError
+
+    def _default_loss(self) -> keras.losses.Loss:
+        raise NotImplementedError
+
+    def _default_epochs(self, dim: int, negatives: int, facts: int, steps: int) -> int:
+        raise NotImplementedError
+
+    def _choices(self, sampler: NegativeSampler) -> list[str]:
+        """For `describe`."""
+        raise NotImplementedError

@@ -52,11 +52,14 @@ class Layout(NamedTuple):
             vectors = [shaped(v, outer, -1, n) for v, n in zip(vectors, lengths, strict=True)]
         elif self.groups > 1:
             vectors = shaped(vectors, self.groups, -1)
-        scores = scorer.score_prepared_tails(*vectors)
+        return self.masked(batch, scorer.score_prepared_tails(*vectors))
+
+    def masked(self, batch: dict[str, Tensor], scores: Tensor) -> Tensor:
+        """Allows for how often each negative is drawn, and hides those that are none."""
         if isinstance(self.loss, SampledSoftmax):
             offsets = batch["log_counts"][:, None] / self.loss.scale
             scores = shaped(scores, self.groups, -1) - offsets
-        return ops.where(batch["known"], MASKED, shaped(scores, size))
+        return ops.where(batch["known"], MASKED, shaped(scores, batch["weights"].shape[0]))
 
     def ranking_loss(
         self, scorer: Any, batch: dict[str, Tensor], *vectors: Any

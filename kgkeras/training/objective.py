@@ -6,6 +6,7 @@ from keras import ops
 
 from kgkeras.backend import Tensor, take_rows
 from kgkeras.layers.scoring.algebra import sum_of_cubes
+from kgkeras.layers.text.mapping import Parts
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.losses import MASKED, SampledSoftmax
 from kgkeras.training.layout import Layout, apply_loss, shaped
@@ -28,9 +29,8 @@ class Objective:
     n3: float
     l2: float
 
-    def __call__(
-        self, batch: dict[str, Tensor], entity_rows: Tensor, relation_rows: Tensor
-    ) -> Tensor:
+    def __call__(self, batch: dict[str, Tensor], entities: Parts, of_relations: Parts) -> Tensor:
+        entity_rows, relation_rows = entities["facts"], of_relations["facts"]
         scorer, weights = self.network.scorer, batch["weights"]
         relations = take_rows(relation_rows, batch["relation_slots"])
         relations = self.network.orient(relations, batch["directed"])

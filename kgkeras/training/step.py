@@ -1,27 +1,29 @@
 """One training step."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
 
 from kgkeras.backend import Tensor
 from kgkeras.layers import EmbeddingTable
-from kgkeras.layers.fusion.base import Fusion
+from kgkeras.layers.text.mapping import Parts, TextMapping
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.optimizers import Adagrad
 from kgkeras.training.feed import Feed
-from kgkeras.training.objective import Objective
 from kgkeras.training.row_optimizer import RowOptimizer
-from kgkeras.training.text_objective import TextObjective
+
+# Takes a batch and its rows of each table, with the network's under the name `facts`.
+BatchLoss = Callable[[dict[str, Any], Parts, Parts], Tensor]
 
 
-def optimized_variables(network: TripleScorer, fusion: Fusion | None) -> list[keras.Variable]:
+def optimized_variables(network: TripleScorer, fusion: TextMapping | None) -> list[keras.Variable]:
     """What an optimizer is built on. Frozen weights count, so its saved state always fits."""
     tables = [table.embeddings for table in _tables(network, fusion)]
     return [*tables, *network.scorer.weights, *(fusion.encoding_weights if fusion else ())]
 
 
-def _tables(network: TripleScorer, fusion: Fusion | None) -> list[EmbeddingTable]:
+def _tables(network: TripleScorer, fusion: TextMapping | None) -> list[EmbeddingTable]:
     own = [*fusion.entity_tables.values(), *fusion.relation_tables.values()] if fusion else []
     return [network.entities, network.relations, *own]
 
@@ -31,18 +33,18 @@ class Step:
 
     def __init__(
         self,
-        objective: Objective,
-        text: TextObjective | None,
+        network: TripleScorer,
+        fusion: TextMapping | None,
+        objectives: Sequence[BatchLoss],
         optimizer: keras.optimizers.Optimizer,
         feed: Feed,
     ) -> None:
-        self._objective, self._text, self._optimizer = objective, text, optimizer
-        self._fusion = fusion = text.fusion if text else None
-        variables = optimized_variables(objective.network, fusion)
+        self._fusion, self._objectives, self._optimizer = fusion, objectives, optimizer
+        variables = optimized_variables(network, fusion)
         self.example = feed.batch()
         heights = [ids.shape[0] for ids in self._row_ids(self.example)]
         tables, others = variables[: len(heights)], variables[len(heights) :]
-        state = [*objective.network.scorer.variables, *(fusion.variables if fusion else ())]
+        state = [*network.scorer.variables, *(fusion.variables if fusion else ())]
         self._state = [v for v in state if not any(v is table for table in tables)]
         self._rows = RowOptimizer(optimizer, tables, heights, others)
 
@@ -65,10 +67,8 @@ class Step:
     def _loss(
         self, batch: dict[str, Any], entities: Tensor, relations: Tensor, *more: Tensor
     ) -> Tensor:
-        loss = self._objective(batch, entities, relations)
-        if self._text is None:
-            return loss
-        fusion, rows = self._text.fusion, iter(more)
-        entity_parts = {"facts": entities} | {name: next(rows) for name in fusion.entity_tables}
-        relation_parts = {"facts": relations} | {n: next(rows) for n in fusion.relation_tables}
-        return loss + self._text(batch, entity_parts, relation_parts)
+        entity_parts, relation_parts, rows = {"facts": entities}, {"facts": relations}, iter(more)
+        if self._fusion:
+            entity_parts |= {name: next(rows) for name in self._fusion.entity_tables}
+            relation_parts |= {name: next(rows) for name in self._fusion.relation_tables}
+        return sum(loss(batch, entity_parts, relation_parts) for loss in self._objectives)

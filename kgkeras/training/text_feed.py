@@ -7,8 +7,8 @@ import numpy as np
 
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.texts import Texts
-from kgkeras.layers.fusion.base import Fusion
 from kgkeras.layers.text.base import widened
+from kgkeras.layers.text.mapping import TextMapping
 from kgkeras.sampling.base import Batch
 
 # Texts are sorted by length and cut into buckets at these shares. A bucket is as wide as this
@@ -38,7 +38,7 @@ class TextFeed:
 
     def __init__(
         self,
-        fusion: Fusion,
+        fusion: TextMapping,
         texts: Texts,
         knowledge: Knowledge,
         wanted: tuple[int, int],

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import keras
 from keras import ops
 
 from kgkeras.backend import Tensor, take_rows
-from kgkeras.layers.fusion.base import Fusion, Parts
-from kgkeras.layers.text.base import TextEncoder
+from kgkeras.layers.fusion.base import Fusion
+from kgkeras.layers.text.mapping import Parts
 from kgkeras.layers.triple_scorer import TripleScorer
 from kgkeras.losses import SampledSoftmax
 from kgkeras.training.layout import Layout, take
@@ -26,11 +25,10 @@ class TextObjective:
     layout: Layout
 
     def __call__(self, batch: dict[str, Tensor], entities: Parts, relations: Parts) -> Tensor:
-        """Takes the rows of the tables, with the network's under the name `facts`."""
         fusion, layout, text = self.fusion, self.layout, batch["text"]
         entities = {
             **entities,
-            **self._encode(text["inputs"]),
+            **fusion.encode_buckets(text["inputs"]),
             **text["flags"],
             "facts": take_rows(entities["facts"], text["in_batch"]),
         }
@@ -44,7 +42,7 @@ class TextObjective:
 
         first, *others = fusion.terms(self.network.scorer)
         results = [layout.ranking_loss(term, text, *vectors) for term in others]
-        total = sum(loss for loss, _, _ in results) + _layer_losses(fusion.encoder)
+        total = sum(loss for loss, _, _ in results) + fusion.encoder.penalty()
 
         prepared = first.prepare_heads(anchors, relations)  # XLA drops this where it is unused.
         negatives = [layout.negatives(first, text, prepared, relations, candidates)]
@@ -53,17 +51,3 @@ class TextObjective:
         extra = fusion.extra_loss([scale * scores for scores in negatives], anchors, answers)
         # A fact weighs as much here as in the network's own loss, where there are more of them.
         return share * (total + ops.mean(text["weights"] * extra))
-
-    def _encode(self, buckets: list[Tensor]) -> Parts:
-        """The first bucket has the longest texts, and so the most states."""
-        encoded = [self.fusion.encode(inputs, training=True) for inputs in buckets]
-
-        def join(*pieces: Tensor) -> Tensor:
-            width = pieces[0].shape[1]
-            return ops.concatenate([ops.pad(x, [(0, 0), (0, width - x.shape[1])]) for x in pieces])
-
-        return keras.tree.map_structure(join, *encoded)
-
-
-def _layer_losses(encoder: TextEncoder) -> Tensor:
-    return sum(encoder.losses) if len(encoder.learning_rates()) else 0.0

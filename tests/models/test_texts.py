@@ -219,9 +219,9 @@ def test_each_text_is_encoded_once(monkeypatch):
     assert len(set(rows)) == len(rows)
     assert sum(map(len, part["inputs"])) == len(model.entities)
 
-    calls, kernels = [], model._scoring()
-    encode = kernels._encode
-    monkeypatch.setattr(kernels, "_encode", lambda inputs: calls.append(1) or encode(inputs))
+    model.predict(FACTS)
+    calls, encode = [], model._store._encode
+    monkeypatch.setattr(model._store, "_encode", lambda inputs: calls.append(1) or encode(inputs))
     before = model.predict(FACTS)
     assert not calls
     model.encoder.set_weights([w[::-1] for w in model.encoder.get_weights()])

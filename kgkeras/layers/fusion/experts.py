@@ -3,10 +3,11 @@
 from keras import ops
 
 from kgkeras.backend import Tensor
-from kgkeras.layers.fusion.base import Fusion, Parts, Term
+from kgkeras.layers.fusion.base import Fusion, Term
 from kgkeras.layers.scoring.algebra import inner
 from kgkeras.layers.scoring.base import ScoringLayer
 from kgkeras.layers.text.base import TextEncoder
+from kgkeras.layers.text.mapping import Parts
 from kgkeras.layers.triple_scorer import TripleScorer
 
 _CORRECTION_RATE, _CORRECTION_PENALTY = 0.1, 0.1

@@ -5,8 +5,9 @@ import itertools
 from keras import ops
 
 from kgkeras.backend import Tensor
-from kgkeras.layers.fusion.base import Fusion, Parts, Term
+from kgkeras.layers.fusion.base import Fusion, Term
 from kgkeras.layers.scoring.base import ScoringLayer
+from kgkeras.layers.text.mapping import Parts
 
 
 class FourTerms(Fusion):

@@ -3,11 +3,12 @@
 import numpy as np
 from keras import ops
 
-from kgkeras.backend import Tensor, take_rows
+from kgkeras.backend import Tensor
 from kgkeras.data.texts import Texts
-from kgkeras.layers.fusion.base import Fusion, Parts
+from kgkeras.layers.fusion.base import Fusion
 from kgkeras.layers.scoring.base import ScoringLayer
 from kgkeras.layers.scoring.metrics import rounding
+from kgkeras.layers.text.mapping import Parts
 from kgkeras.layers.triple_scorer import TripleScorer
 
 
@@ -59,14 +60,7 @@ def score_ids(
 ) -> Tensor:
     """Scores (..., 3) ids from the texts themselves, so that gradients reach the encoder."""
     rows = ops.reshape(ops.cast(ids, "int32"), (-1, 3))
-
-    def entities(column: Tensor) -> Parts:
-        flags = {"has_text": texts.present[:, None], "has_facts": has_facts[:, None]}
-        parts = fusion.entities(network, column) | fusion.encode(take_rows(texts.inputs, column))
-        return parts | {name: take_rows(values, column) for name, values in flags.items()}
-
+    head, tail = (fusion.live_entities(network, texts, has_facts, rows[:, i]) for i in (0, 2))
     relation = fusion.relations(network, 2 * rows[:, 1])
-    scores = FusedScorer(fusion, network.scorer).score(
-        entities(rows[:, 0]), relation, entities(rows[:, 2])
-    )
+    scores = FusedScorer(fusion, network.scorer).score(head, relation, tail)
     return ops.reshape(scores, ops.shape(ids)[:-1])

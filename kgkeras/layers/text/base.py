@@ -54,6 +54,10 @@ class TextEncoder(ChecksummedLayer):
         """Returns the weights that training changes, each with the Adagrad rate that suits it."""
         raise NotImplementedError
 
+    def penalty(self) -> Any:
+        """Returns the sum of the layers' own losses, if any weight is trained."""
+        return sum(self.losses) if self.learning_rates() else 0.0
+
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "max_length": self.max_length}
 
