@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import itertools
 import warnings
 from typing import Any
 
@@ -58,26 +59,31 @@ def towers(args: argparse.Namespace) -> None:
         show("TransE+, cosine", model, test, TowerKernels(model.network, None))
         show("TransE+, L2", model, test, Distances(model.network))
         show("structure alone", trained(Tower(train, dim=DIM), train, args.seconds), test)
+        model = Tower(train, dim=DIM, kl=0, text_weight=1, **texts)
+        model.entity_table.embeddings.assign(0 * model.entity_table.embeddings)
+        model.entity_table.trainable = False
+        show("text alone", trained(model, train, args.seconds), test)
         for title, options in {"both, without KL": {"kl": 0}, "both, with KL": {}}.items():
             model = trained(Tower(train, dim=DIM, **texts, **options), train, args.seconds)
             show(title, model, test)
-            for part, weight in {"its structure": 0.0, "its text": 1.0}.items():
+            for part, weight in {"its table": 0.0, "its texts": 1.0}.items():
                 model.fusion.text_weight.assign(weight)
                 show(f"&emsp;{part}", model, test)
 
 
 def beside(args: argparse.Namespace) -> None:
-    print_header("set", "link MRR alone", "beside", "ratio", "tower's mean rank", "recall at 50")
-    for name in args.sets:
+    print_header("predictor", "MRR alone", "beside", "ratio", "tower's mean rank", "recall at 50")
+    kinds = kg.models.TransEPlus, kg.models.LinkPredictor
+    for name, kind in itertools.product(args.sets, kinds):
         (train, _, test), texts = load(args.data, name)
-        alone, joint = (kg.models.LinkPredictor(train, dim=DIM) for _ in range(2))
+        alone, joint = (kind(train, dim=DIM) for _ in range(2))
         tower = Tower(train, beside=joint, **texts)
         for model in (alone, tower):
             model.fit(train, epochs=-(-args.steps // len(model.default_sampler(train))), verbose=0)
         before, after = (model.evaluate(test, verbose=0)[0] for model in (alone, joint))
         _, rank, recall = tower.evaluate(test, k=50, verbose=0)
         cells = (f"{x:.3f}" for x in (before, after, after / before))
-        print_row(name, *cells, f"{rank:,.0f}", f"{recall:.3f}")
+        print_row(f"{kind.__name__}, {name}", *cells, f"{rank:,.0f}", f"{recall:.3f}")
 
 
 def main() -> None:
@@ -86,7 +92,7 @@ def main() -> None:
     arguments.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     arguments.add_argument("--sets", nargs="+", default=SETS, help="run only these data sets")
     arguments.add_argument("--seconds", type=float, default=30, help="of equal training time")
-    arguments.add_argument("--steps", type=int, default=6000, help="of a link predictor")
+    arguments.add_argument("--steps", type=int, default=4000, help="of a link predictor")
     args = arguments.parse_args()
     warnings.simplefilter("ignore", kg.errors.DataWarning)
     for name in args.tables:

@@ -17,7 +17,7 @@ from keras import ops
 
 import kgkeras as kg
 
-DIM, BATCH, RATE, PENALTY, LINK_WEIGHT = 64, 1024, 0.02, 0.1, 1.0
+DIM, BATCH, RATE, PENALTY, MAP_PENALTY = 64, 1024, 0.02, 0.4, 0.02
 RARE, TOP = 3, 20
 
 
@@ -43,7 +43,8 @@ class Recommender(keras.Model):
         if links:
             self.entities, self.rows = links.entity_table, links.entity_ids(artists)
             self.entities.trainable = together
-            self.mapping = keras.layers.Dense(DIM, kernel_initializer="zeros")
+            small = {"kernel_regularizer": keras.regularizers.L2(MAP_PENALTY), "use_bias": False}
+            self.mapping = keras.layers.Dense(DIM, kernel_initializer="zeros", **small)
         if together:
             self.relations, self.scorer = links.relation_table, links.scorer
 
@@ -56,7 +57,7 @@ class Recommender(keras.Model):
             heads, tails = self.entities(inputs["head"]), self.entities(inputs["tail"])
             scores = self.scorer.score_tails(heads, self.relations(inputs["relation"]), tails)
             own = self.scorer((heads, self.relations(inputs["relation"]), tails))
-            self.add_loss(LINK_WEIGHT * ops.mean(ops.logsumexp(scores, axis=1) - own))
+            self.add_loss(ops.mean(ops.logsumexp(scores, axis=1) - own))
         return users @ ops.transpose(items)
 
 
@@ -106,7 +107,7 @@ def play_counts(plays: pd.DataFrame, items: int) -> np.ndarray:
 
 def compare(folder: Path, seed: int, epochs: int, part: str = "test") -> pd.DataFrame:
     (plays, artists), graph = read_plays(folder, seed), kg.read_triples(folder / "kg.txt")
-    links = kg.models.LinkPredictor(graph, dim=DIM, seed=seed)
+    links = kg.models.LinkPredictor(graph, kg.layers.TransELayer(), dim=DIM, seed=seed)
     links.fit(graph, epochs=epochs, verbose=0)
     frame = graph.to_frame().sample(frac=1, random_state=seed)
     facts = {role: links.entity_ids(frame[role]) for role in ("head", "tail")}

@@ -113,10 +113,8 @@ class DualTower(StoredModel):
         self.started = keras.Variable(0.0, trainable=False, name="started")
         if knowledge is not None:
             if towers:
-                given = settings.text_weight
-                towers.text_weight.assign(
-                    tower_defaults.text_weight(graph) if given is None else given
-                )
+                given, usual = settings.text_weight, tower_defaults.text_weight(graph, bool(beside))
+                towers.text_weight.assign(usual if given is None else given)
             if start_from:
                 self._start_at(tower_start.copied(start_from, self.entity_table, knowledge))
             self.started.assign(float(bool(start_from or beside)))

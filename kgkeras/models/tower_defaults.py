@@ -19,9 +19,8 @@ from kgkeras.models.settings import Settings
 from kgkeras.models.stored import StoredModel
 
 KL = 8.0
-_WEIGHT_BESIDE, _SHORT = 0.1, 1.0
 FIRST_SIZE = 0.3  # Of a number in the table. Against the rate, it says how soon the start fades.
-_DIM, _RATE = 128, 0.1
+_DIM, _RATE, _WEIGHT_BESIDE, _MOST_TEXT_WEIGHT = 128, 0.1, 0.01, 0.7
 _VISITS, _STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 250, 6000, 5, 100
 _SAMPLING = {"negatives", "batch_size", "shared", "mask_known", "degree_power"}
 _OWN = {*_SAMPLING, "epochs", "text_weight", "text_facts", "text_negatives"}
@@ -67,8 +66,9 @@ def loss(has_texts: bool) -> keras.losses.Loss:
     return SampledSoftmax(12.0 if has_texts else 7.0)
 
 
-def text_weight(graph: Graph) -> float:
-    return round(min(1.5 / Statistics.of(graph.ids, NO_TRIPLES).density, 0.7), 2)
+def text_weight(graph: Graph, beside: bool) -> float:
+    by_density = 1.5 / Statistics.of(graph.ids, NO_TRIPLES).density
+    return _MOST_TEXT_WEIGHT if beside else round(min(by_density, _MOST_TEXT_WEIGHT), 2)
 
 
 def rate(network: TripleScorer, beside: bool) -> float:
@@ -77,7 +77,7 @@ def rate(network: TripleScorer, beside: bool) -> float:
 
 def beside_links(network: TripleScorer) -> tuple[float, float]:
     """Returns the weight of the tower's loss, and the length that a row has after one step."""
-    return _WEIGHT_BESIDE, _SHORT * rate(network, True) * network.entities.dim**0.5
+    return _WEIGHT_BESIDE, rate(network, True) * network.entities.dim**0.5
 
 
 def optimizer(network: TripleScorer, beside: bool) -> keras.optimizers.Optimizer:
