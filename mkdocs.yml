@@ -8,6 +8,8 @@ nav:
   - index.md
   - tutorial.md
   - descriptions.md
+  - similar.md
+  - recommender.md
   - scorers.md
   - data.md
   - defaults.md

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 import kgkeras as kg
 
-QUERIES, K = 2048, 10
+QUERIES, K = 4096, 10
 
 
 def latent_graph(entities: int) -> kg.Graph:

@@ -1,29 +1,44 @@
 import re
 import runpy
 
+import numpy as np
 import pytest
 
 import kgkeras as kg
 from tests.helpers import ROOT, ring_facts
 from tests.text import zoo
 
-PAGES = "tutorial training scorers samplers classification"
+PAGES = "tutorial training scorers samplers classification recommender"
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES.split())])
 def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    assert len(model_of(page).top_k(head="Lyon", relation="part_of")) == 10
+
+
+def model_of(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     names = {"__name__": "page"}
     exec("\n".join(blocks), names)
-    assert len(names["model"].top_k(head="Lyon", relation="part_of")) == 10
+    return names["model"]
 
 
-def test_the_page_on_descriptions_runs(minilm, tmp_path, monkeypatch):
-    """On the entities that it names and a tenth of the others, as encoding all takes long."""
+@pytest.fixture
+def few_texts(minilm, monkeypatch):
+    """Of the entities that the pages name and a tenth of the others, as encoding all takes long."""
     texts = kg.datasets.load_descriptions("sample")
     some = {label: texts[label] for label in [*list(texts)[::10], "Paris", "Wales"]}
     monkeypatch.setattr(kg.datasets, "load_descriptions", lambda name: some)
+
+
+def test_the_page_on_similar_entities_runs(few_texts, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert len(model_of("docs/similar.md").similar("Lyon")) == 10
+    assert (tmp_path / "vectors.parquet").stat().st_size
+
+
+def test_the_page_on_descriptions_runs(few_texts, tmp_path, monkeypatch):
     test_the_code_on_a_page_runs("docs/descriptions.md", tmp_path, monkeypatch)
     assert (tmp_path / "attention.png").stat().st_size
 
@@ -40,6 +55,21 @@ def test_the_example_of_encoders(minilm, tmp_path):
     table = example["main"](str(tmp_path), "60")
     assert table["MRR"]["our own"] > table["MRR"]["no text"]
     assert table["MRR of new entities"]["our own"] > 0.5
+
+
+def test_the_recommender_learns_tastes(tmp_path):
+    rng = np.random.default_rng(0)
+    plays = [(u, 4 * a + u % 4) for u in range(200) for a in rng.choice(30, 8, replace=False)]
+    files = {
+        "item_index2entity_id.txt": [(a, 1000 + a) for a in range(120)],
+        "kg.txt": [(1000 + a, "genre", a % 4) for a in range(120)],
+        "user_artists.dat": [("userID", "artistID"), *plays],
+    }
+    for name, rows in files.items():
+        (tmp_path / name).write_text("\n".join("\t".join(map(str, row)) for row in rows))
+    table = runpy.run_path(str(ROOT / "examples/recommender.py"))["main"](str(tmp_path), "1")
+    auc = table["AUC", "mean"]
+    assert auc["most played"] < 0.6 < 0.75 < auc.drop("most played").min()
 
 
 def test_the_example(tmp_path, monkeypatch, capsys):

@@ -17,7 +17,7 @@ _POINTS_PER_CELL = 48
 _ADDED_AT_ONCE = 1 << 16
 _SURPLUSES = (2, 4, 8, 16, 32)
 # Scoring an entry of a shortlist takes about as long as scanning this many codes.
-_CODES_PER_ENTRY = 100
+_CODES_PER_ENTRY = 500
 
 
 class _Effort(NamedTuple):
@@ -49,7 +49,9 @@ class ApproximateIndex:
         self._trials = rng.choice(count, _TRIALS, replace=False)
         sample = _even(units(rng.choice(count, cells * _POINTS_PER_CELL, replace=False)))
         dim = sample.shape[1]
-        self._index = faiss.index_factory(dim, f"IVF{cells},PQ{dim // 2}x4fsr")
+        # Codes of the offsets from each cell's centre would be finer, but eight times as slow.
+        layout = f"IVF{cells},PQ{dim // 2}x4fs"
+        self._index = faiss.index_factory(dim, layout, faiss.METRIC_INNER_PRODUCT)
         self._index.pq.cp.max_points_per_centroid = 256
         self._index.train(sample)
         for start in range(0, count, _ADDED_AT_ONCE):
@@ -71,7 +73,7 @@ class ApproximateIndex:
         index, queries = self._index, self._units(self._trials)
         truth, best = self._exact(self._trials, k - 1), None
         wanted = truth.queries * index.ntotal + truth.ids
-        for cells in np.unique(np.geomspace(2, index.nlist, 19).astype(int)).tolist():
+        for cells in np.unique(np.geomspace(2, index.nlist, 37).astype(int)).tolist():
             scanning = cells * index.ntotal / index.nlist
             if best and scanning > best.cost:
                 break

@@ -22,8 +22,9 @@ from kgkeras.layers.scoring.algebra import inner, inverse_root, transform, unit
 
 # Sizes come from short lists, since XLA compiles again for every new shape.
 _HEIGHTS = (1, 32, 512)
+_INDEX_HEIGHT = 4096  # FAISS scans a cell once for all the queries of a call that need it.
 _ROWS_AT_ONCE = (32, 1024, 16_384)
-_TILE_SCORES, _WIDEST_TILE = 1 << 21, 1 << 14
+_TILE_SCORES, _WIDEST_TILE = 1 << 20, 1 << 14
 _MOST_HELD = 1 << 24  # The numbers that a block of queries may hold between the stages.
 _RESCORING_COST = 16  # That of a candidate in the second stage, in chunks to choose from.
 _PROBES = 1024
@@ -73,7 +74,8 @@ class Neighbors:
         if approximate and indexed and candidates is None:
             index = self._current_index()
             if shortlist := index.shortlist(k + 1):
-                return self._answers(queries, k, _HEIGHTS[-1], shortlist, index.threads)
+                height = _INDEX_HEIGHT if k <= _MOST_K_FOR_AN_INDEX // 10 else _HEIGHTS[-1]
+                return self._answers(queries, k, height, shortlist, index.threads)
         if candidates is None:
             candidates = np.arange(self._count, dtype=np.int32)
         k = min(k, len(candidates))
@@ -108,7 +110,7 @@ class Neighbors:
     def _best(self, block: np.ndarray, own: np.ndarray, ids: np.ndarray, k: int) -> Answers:
         """Scores (queries, n) ids, among which -1 stands for none."""
         listed = (ids >= 0) & (ids != own[:, None])
-        height = next(h for h in _HEIGHTS if len(block) <= h)
+        height = next(h for h in (*_HEIGHTS, _INDEX_HEIGHT) if len(block) <= h)
         filled = np.resize(block, (height, block.shape[1]))
         scores = np.full(ids.shape, -np.inf, np.float32)
         pairs = np.nonzero(listed)[0], ids[listed]
