@@ -7,6 +7,7 @@ HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "kgkeras/__init__.py").read_text("utf-8"))[0]
 
 USER_EXTRAS = {
+    "distributed": ["jax>=0.10.2", "orbax-checkpoint>=0.11"],
     "jax": ["jax>=0.10.2"],
     "plots": ["matplotlib>=3.9"],
     "search": ["faiss-cpu>=1.16"],
@@ -47,6 +48,9 @@ setup(
         "scikit-learn>=1.6",
         "scipy>=1.14",
         "skops>=0.16",
+        "h5py>=3.14",
+        "psutil>=7",
+        "tqdm>=4.67",
     ],
     extras_require={**USER_EXTRAS, "all": ALL, "dev": ALL + DEV},
     entry_points={"console_scripts": ["kgkeras = kgkeras_cli.main:main"]},

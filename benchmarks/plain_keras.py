@@ -25,7 +25,10 @@ class PerTriple(keras.Model):
         entities, relations, words = inputs
         texts = self.mapping(self.encoder(ops.reshape(words, (-1, words.shape[-1]))))
         own = self.entities(entities)
-        views, relation = (own, ops.reshape(texts, own.shape)), self.relations(relations)[:, None]
+        views, relation = (
+            (own, ops.reshape(texts, ops.shape(own))),
+            self.relations(relations)[:, None],
+        )
         return -sum(
             ops.norm(heads[:, :1] + relation - tails[:, 1:], axis=-1)
             for heads in views

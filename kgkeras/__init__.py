@@ -12,6 +12,7 @@ from kgkeras import (
     plots,
     sampling,
 )
+from kgkeras.backend.sharding import distribute
 from kgkeras.data import Graph, Splits, read_descriptions, read_labelled, read_triples
 from kgkeras.models.storage import load_model
 
@@ -23,6 +24,7 @@ __all__ = [
     "calibration",
     "classifiers",
     "datasets",
+    "distribute",
     "errors",
     "layers",
     "load_model",

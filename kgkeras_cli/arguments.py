@@ -102,6 +102,15 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--out", metavar="FILE", help="default: model.keras, with a number added if that exists"
     )
+    train.add_argument(
+        "--resume", action="store_true", help="go on with a run that was interrupted or killed"
+    )
+    train.add_argument(
+        "--table-dtype", choices=("float32", "float16"), help="float16 halves the table's memory"
+    )
+    train.add_argument(
+        "--mixed-precision", action="store_true", default=None, help="multiply in bfloat16"
+    )
     train.add_argument("--epochs", type=_count, help="the most epochs (default: by graph size)")
     train.add_argument("--dim", type=_count, help="the width of a vector")
     train.add_argument("--negatives", type=_count, help="negatives for each fact")

@@ -1,6 +1,5 @@
 """What each command does. Each returns its result as data and as text."""
 
-import itertools
 import os
 import shlex
 import time
@@ -15,8 +14,9 @@ import kgkeras as kg
 from kgkeras.data.read import refuse_labelled
 from kgkeras.data.triples import union
 from kgkeras.exports import format_for
+from kgkeras_cli import interruption
 from kgkeras_cli.arguments import SCORERS
-from kgkeras_cli.fitting import fit_until_best, sampler_for
+from kgkeras_cli.fitting import fit_and_save, sampler_for
 from kgkeras_cli.texts import descriptions, text_arguments
 
 Result = tuple[dict[str, Any], str]
@@ -31,12 +31,13 @@ _MODELS: dict[str, Callable[..., Any]] = {
     "tcran": kg.models.TCRAN,
 }
 _SCORERS = {name.lower(): getattr(kg.layers, f"{name}Layer") for name in SCORERS.split()}
-_SETTINGS = ("dim", "negatives", "batch_size", "epochs", "n3", "l2", "dropout")
+_SETTINGS = "dim negatives batch_size epochs n3 l2 dropout table_dtype mixed_precision".split()
+_SCORES_WORTH_A_BAR = 2e9
 
 
 def train(args: Namespace) -> Result:
     start = time.perf_counter()
-    out = _output_path(args.out)
+    out = interruption.output_path(args.out, args.resume)
     train, valid, test = _splits(args)
     false = _false_triples(args)
     print(
@@ -54,10 +55,10 @@ def train(args: Namespace) -> Result:
     model = build(train, seed=args.seed, **chosen, **text_arguments(args))
     if args.learning_rate:
         model.optimizer.learning_rate = args.learning_rate
-    epoch = fit_until_best(model, sampler_for(model, train, args.sampler, args.types, false), valid)
-    model.save(out)
+    sampler = sampler_for(model, train, args.sampler, args.types, false)
+    epoch = fit_and_save(model, sampler, valid, out)
 
-    metrics = model.evaluate(test, return_dict=True, verbose=0) if len(test) else {}
+    metrics = _metrics(model, test) if len(test) else {}
     result = {**metrics, "model": str(out), "epoch": epoch, "seconds": time.perf_counter() - start}
     head, relation, _ = next(iter(train.with_ids((test if len(test) else train).ids[:1])))
     hint = ["kgkeras", "predict", str(out), f"--head={head}", f"--relation={relation}"]
@@ -74,7 +75,7 @@ def evaluate(args: Namespace) -> Result:
     graph = data.test if isinstance(data, kg.Splits) else data
     if isinstance(model, kg.models.LinkPredictor):
         graph = model.knowledge.align(graph, args.skip_unknown)
-    metrics = model.evaluate(graph, return_dict=True, verbose=0, skip_unknown=args.skip_unknown)
+    metrics = _metrics(model, graph, skip_unknown=args.skip_unknown)
     return {**metrics, "facts": len(graph)}, _describe(metrics, f"{len(graph):,} facts")
 
 
@@ -129,6 +130,11 @@ def export(args: Namespace) -> Result:
     return {"out": args.out, "format": format}, f"Wrote {args.out}."
 
 
+def _metrics(model: Any, facts: kg.Graph, **options: Any) -> dict[str, float]:
+    slow = len(facts) * len(model.knowledge.entities) >= _SCORES_WORTH_A_BAR
+    return model.evaluate(facts, return_dict=True, verbose=int(slow), **options)
+
+
 def _table(answers: pd.DataFrame) -> Result:
     text = answers.to_string(index=False, float_format="{:.3f}".format)
     return {"answers": answers.to_dict("records")}, text if len(answers) else "No answer is left."
@@ -173,19 +179,6 @@ def _splits(args: Namespace) -> kg.Splits:
     more = data.train.split(*shares, args.seed)
     held_out = [union(old.ids, new.ids) for old, new in zip(data[1:], more[1:], strict=True)]
     return kg.Splits.of([more.train, *map(data.train.with_ids, held_out)])
-
-
-def _output_path(given: str | None) -> Path:
-    """Settles where the model goes before training, so that no run is lost to a typing slip."""
-    if given is None:
-        names = itertools.chain(["model.keras"], (f"model-{i}.keras" for i in itertools.count(2)))
-        given = next(name for name in names if not os.path.lexists(name))
-    out = Path(given)
-    if out.suffix != ".keras" or out.is_dir():
-        raise ValueError(f"--out must name a file that ends in .keras. Received: {given}")
-    if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
-        raise ValueError(f"Cannot write {out}: the folder {out.parent} is missing or read-only.")
-    return out
 
 
 def _describe(metrics: dict[str, float], facts: str) -> str:

@@ -19,7 +19,8 @@ _AS_OPTIONS = {
     "separator=": "--separator ",
     "kg.read_labelled": "--label COLUMN",
     'space="_"': "--space _",
-    "`(space|format)`": r"--\1",
+    'pass table_dtype="float16"': "pass --table-dtype float16",
+    "`(space|format|dim)`": r"--\1",
     "valid=0 and test=0": "--valid 0 --test 0",
 }
 

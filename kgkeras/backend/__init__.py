@@ -17,6 +17,8 @@ Both modules offer the same names:
   variables that the function reads or writes.
 - `dense(x)`: a variable or a sparse gradient as an ordinary tensor.
 - `take_rows(matrix, ids)`: `ops.take` without its handling of ids that are out of range.
+- `row_writer(variable)`: a function of ids and rows, that writes them in place.
+- `device_memory()`: the bytes on this process's accelerators, if that is known.
 """
 
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -44,3 +46,5 @@ as_tensorflow = _chosen.as_tensorflow
 gradients = _chosen.gradients
 dense = _chosen.dense
 take_rows = _chosen.take_rows
+row_writer = _chosen.row_writer
+device_memory = _chosen.device_memory

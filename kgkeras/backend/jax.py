@@ -9,28 +9,38 @@ import jax
 import keras
 import numpy as np
 
+from kgkeras.backend import sharding
+
 
 class Trainer(keras.Model):
     _live: SimpleNamespace
 
     def train_step(self, state: Any, data: Any) -> tuple[dict[str, Any], Any]:
-        groups = (
-            self.trainable_variables,
-            self.non_trainable_variables,
-            self.optimizer.variables,
-            self.metrics_variables,
-        )
+        groups = self._groups()
         mapping = zip(keras.tree.flatten(groups), keras.tree.flatten(state), strict=True)
         with keras.StatelessScope(list(mapping)) as scope:
             logs = self.update(data)
         return logs, tuple([scope.get_current_value(v) for v in group] for group in groups)
 
+    def _groups(self) -> tuple[list[keras.Variable], ...]:
+        return (
+            self.trainable_variables,
+            self.non_trainable_variables,
+            self.optimizer.variables,
+            self.metrics_variables,
+        )
+
     def make_train_function(self, force: bool = False) -> None:
         if self.train_function is not None and not force:  # type: ignore[has-type]
             return
-        step = jax.jit(self.train_step, donate_argnums=0) if self.jit_compile else self.train_step
+        step = self.train_step
+        if self.jit_compile:
+            places = tuple([_place(v) for v in group] for group in self._groups())
+            step = jax.jit(step, donate_argnums=0, out_shardings=(_place(), places))
+        self.compiled_step = step
 
         def train_function(state: Any, ticks: Any) -> tuple[dict[str, Any], Any]:
+            logs: dict[str, Any] = {}
             self._live.weights = state[:2]
             for batch in self.next_batches():
                 logs, state = step(state, batch)
@@ -65,7 +75,7 @@ def ticks(steps: int) -> Any:
 
 def to_device(batch: dict[str, Any]) -> dict[str, Any]:
     # On a CPU a compiled function takes NumPy arrays faster than they can be put.
-    return batch if jax.default_backend() == "cpu" else jax.device_put(batch)
+    return batch if jax.default_backend() == "cpu" or sharding.is_on() else jax.device_put(batch)
 
 
 def sync(model: keras.Model) -> None:
@@ -97,13 +107,12 @@ def as_tensorflow(
 
 
 def _pure(function: Callable[..., Any], variables: Sequence[keras.Variable]) -> Callable[..., Any]:
-    @jax.jit
     def pure(values: list[jax.Array], *args: Any) -> Any:
         mapping = list(zip(variables, values, strict=True))
         with keras.StatelessScope(mapping), jax.default_matmul_precision("highest"):
             return function(*args)
 
-    return pure
+    return jax.jit(pure, out_shardings=_place())
 
 
 def gradients(
@@ -128,4 +137,29 @@ def dense(x: Any) -> Any:
 
 
 def take_rows(matrix: Any, ids: Any) -> Any:
-    return dense(matrix).at[ids].get(mode="promise_in_bounds", wrap_negative_indices=False)
+    rows = dense(matrix).at[ids].get(mode="promise_in_bounds", wrap_negative_indices=False)
+    if isinstance(matrix, keras.Variable) and sharding.is_sharded(matrix):
+        return jax.lax.with_sharding_constraint(rows, _place())
+    return rows
+
+
+def row_writer(variable: keras.Variable) -> Callable[[np.ndarray, np.ndarray], None]:
+    def write(table: jax.Array, ids: jax.Array, rows: jax.Array) -> jax.Array:
+        return table.at[ids].set(rows.astype(table.dtype))
+
+    in_place = jax.jit(write, donate_argnums=0, out_shardings=_place(variable))
+    # Waiting keeps the pieces from piling up in JAX's queue.
+    return lambda *rows: variable.assign(in_place(variable.value, *rows).block_until_ready())
+
+
+def device_memory() -> int | None:
+    limits = [(device.memory_stats() or {}).get("bytes_limit", 0) for device in jax.local_devices()]
+    return (sum(limits) if sharding.is_on() else limits[0]) or None
+
+
+def _place(variable: keras.Variable | None = None) -> Any:
+    """Where a result goes: to a variable's shards, or else to every device."""
+    if not sharding.is_on():
+        return None
+    axes = variable.ndim if variable is not None and sharding.is_sharded(variable) else 0
+    return sharding.layout(axes).backend_layout

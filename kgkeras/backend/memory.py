@@ -1,15 +1,31 @@
-"""Keeping a step's scratch memory from going back to the system after every step."""
+"""How much memory there is, and keeping a step's scratch memory for the next step."""
 
 import contextlib
 import ctypes
 import platform
 from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from kgkeras import backend
 
 _MB = 1 << 20
 # mallopt's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD. The values for afterwards are
 # those that glibc itself moves to, once a program has freed large blocks.
 _DURING = {-1: 1024 * _MB, -2: 64 * _MB, -3: 512 * _MB}
 _AFTER = {-1: 64 * _MB, -2: _MB // 8, -3: 32 * _MB}
+
+
+def memory_limit() -> float:
+    """Returns the bytes that this process's tables could have, at the very most."""
+    if on_devices := backend.device_memory():
+        return on_devices
+    limits = [psutil.virtual_memory().total]
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):  # A container's.
+        with contextlib.suppress(OSError, ValueError):
+            limits.append(int(Path("/sys/fs/cgroup", name).read_bytes()))
+    return min(limits)
 
 
 @contextlib.contextmanager

@@ -25,6 +25,7 @@ class Trainer(keras.Model):
             step = _traced_for(function, self.example_batch())
 
         def train_function(ticks: Any) -> dict[str, Any]:
+            logs: dict[str, Any] = {}
             for batch in self.next_batches():
                 logs = step(batch)
             return logs
@@ -103,6 +104,19 @@ def dense(x: Any) -> Any:
 
 def take_rows(matrix: Any, ids: Any) -> Any:
     return tf.gather(dense(matrix), ids)
+
+
+def row_writer(variable: keras.Variable) -> Callable[[np.ndarray, np.ndarray], None]:
+    # After an eager scatter, TensorFlow would copy the variable at every read.
+    def write(ids: Any, rows: Any) -> None:
+        rows = tf.cast(rows, variable.dtype)
+        variable.assign(tf.tensor_scatter_nd_update(variable.value, ids[:, None], rows))
+
+    return compile_function(write, [variable])
+
+
+def device_memory() -> int | None:
+    return None
 
 
 def _traced_for(function: Any, *examples: Any) -> Callable[..., Any]:

@@ -19,6 +19,10 @@ class Knowledge:
     """A model's labels, the facts that it was trained on, and those that were held out.
 
     Other graphs are matched to it by label, so ids cannot shift between files.
+
+    Attributes:
+        newcomers: masks of the entities and relations that had no training fact before the
+            last `extend`.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -26,6 +30,7 @@ class Knowledge:
         self.relations = graph.relation_vocabulary
         self.training = graph.ids
         self.held_out = union(NO_TRIPLES, *graph.siblings)
+        self.newcomers: tuple[np.ndarray, np.ndarray] | None = None
         self._training_index: FactIndex | None = None
         self._degrees: np.ndarray | None = None
 
@@ -132,6 +137,8 @@ class Knowledge:
         (folder / "labels.json").write_text(json.dumps(labels), encoding="ascii")
         np.save(folder / "training.npy", self.training, allow_pickle=False)
         np.save(folder / "held_out.npy", self.held_out, allow_pickle=False)
+        if self.newcomers:
+            np.save(folder / "newcomers.npy", np.concatenate(self.newcomers), allow_pickle=False)
 
     @classmethod
     def load(cls, folder: Path) -> "Knowledge":
@@ -148,7 +155,13 @@ class Knowledge:
                 raise ValueError(f"{name} holds facts that do not match labels.json.")
             return ids
 
-        return cls(Graph(facts("training.npy"), entities, relations, [facts("held_out.npy")]))
+        loaded = cls(Graph(facts("training.npy"), entities, relations, [facts("held_out.npy")]))
+        if (folder / "newcomers.npy").exists():
+            marks = np.load(folder / "newcomers.npy", allow_pickle=False)
+            if marks.dtype != bool or marks.shape != (len(entities) + len(relations),):
+                raise ValueError("newcomers.npy does not match labels.json.")
+            loaded.newcomers = marks[: len(entities)], marks[len(entities) :]
+        return loaded
 
     def by_column(self) -> tuple[Vocabulary, Vocabulary, Vocabulary]:
         return self.entities, self.relations, self.entities

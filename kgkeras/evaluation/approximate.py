@@ -9,6 +9,7 @@ import numpy as np
 
 from kgkeras.errors import import_extra
 from kgkeras.evaluation.search import Answers
+from kgkeras.progress import if_slow
 
 # The aim on the trial queries. It stands above the 0.95 that is promised, for sampling error.
 _RECALL = 0.97
@@ -54,7 +55,7 @@ class ApproximateIndex:
         self._index = faiss.index_factory(dim, layout, faiss.METRIC_INNER_PRODUCT)
         self._index.pq.cp.max_points_per_centroid = 256
         self._index.train(sample)
-        for start in range(0, count, _ADDED_AT_ONCE):
+        for start in if_slow(range(0, count, _ADDED_AT_ONCE), "Indexing"):
             self._index.add(_even(units(np.arange(start, min(start + _ADDED_AT_ONCE, count)))))
         self._efforts: dict[int, _Effort | None] = {}
 

@@ -95,7 +95,7 @@ class Kernels(Scoring):
     def neighbors(self, view: str | None) -> Neighbors:
         """Returns the search among the entities' vectors in one view."""
         if view not in self._neighbors:
-            vectors = functools.partial(self.entity_vectors, view=view)
+            vectors = functools.partial(self._directions, view=view)
             self._neighbors[view] = Neighbors(vectors, self.variables, self._network.entities.rows)
         return self._neighbors[view]
 
@@ -133,6 +133,10 @@ class Kernels(Scoring):
 
     def upper_bounds(self, block: Queries, ids: np.ndarray, skip: np.ndarray) -> np.ndarray:
         return np.asarray(self._bound(block.anchors, block.directed, ids, skip))
+
+    def _directions(self, ids: Tensor, view: str | None) -> Tensor:
+        """As `entity_vectors`, at any length."""
+        return self.entity_vectors(ids, view)
 
     def _entities(self, ids: Tensor) -> Any:
         return self._network.entities.lookup(ids)

@@ -14,18 +14,19 @@ import numpy as np
 from keras import ops
 
 from kgkeras import backend
-from kgkeras.backend import Tensor
+from kgkeras.backend import Tensor, sharding
 from kgkeras.evaluation.approximate import ApproximateIndex
 from kgkeras.evaluation.scoring import finite
 from kgkeras.evaluation.search import Answers
 from kgkeras.layers.scoring.algebra import inner, inverse_root, transform, unit
+from kgkeras.progress import if_slow
 
 # Sizes come from short lists, since XLA compiles again for every new shape.
-_HEIGHTS = (1, 32, 512)
+_HEIGHTS = (1, 32, 512, 1024)
 _INDEX_HEIGHT = 4096  # FAISS scans a cell once for all the queries of a call that need it.
 _ROWS_AT_ONCE = (32, 1024, 16_384)
 _TILE_SCORES, _WIDEST_TILE = 1 << 20, 1 << 14
-_MOST_HELD = 1 << 24  # The numbers that a block of queries may hold between the stages.
+_MOST_HELD = 1 << 25  # The numbers that a block of queries may hold between the stages.
 _RESCORING_COST = 16  # That of a candidate in the second stage, in chunks to choose from.
 _PROBES = 1024
 _LEAST_FOR_AN_INDEX, _MOST_K_FOR_AN_INDEX = 20_000, 1000
@@ -104,8 +105,9 @@ class Neighbors:
             return found._replace(queries=found.queries + start)
 
         # With two threads, one works on the host while XLA scores the other's tile.
-        with ThreadPoolExecutor(threads) as pool:
-            return Answers.join(list(pool.map(answer, range(0, len(queries), height))))
+        with ThreadPoolExecutor(sharding.threads(threads)) as pool:
+            starts = range(0, len(queries), height)
+            return Answers.join(list(if_slow(pool.map(answer, starts), "Searching", len(starts))))
 
     def _best(self, block: np.ndarray, own: np.ndarray, ids: np.ndarray, k: int) -> Answers:
         """Scores (queries, n) ids, among which -1 stands for none."""

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from kgkeras.backend import sharding
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
 from kgkeras.errors import NotFiniteError
@@ -47,7 +48,7 @@ def rank_triples(
         for rows, block, contests in _blocks(kernels, queries.take(part), true_scores[part])
     )
     # With two threads, one prepares a tile on the host while XLA scores the other's.
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(sharding.threads(2)) as pool:
         for done in itertools.accumulate(pool.map(rank, jobs)):
             if progress:
                 progress(done)

@@ -7,6 +7,7 @@ import numpy as np
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
 from kgkeras.evaluation.scoring import Scoring
+from kgkeras.progress import if_slow
 
 _RELATION_SCORES_AT_ONCE = 1 << 18
 
@@ -44,7 +45,7 @@ def best_entities(
     answers = []
     for part in kernels.parts(queries):
         height = kernels.block_height(len(part))
-        for start in range(0, len(part), height):
+        for start in if_slow(range(0, len(part), height), "Searching"):
             rows = part[start : start + height]
             block = queries.take(np.resize(rows, height))
             found = _search_block(kernels, block, k, candidates, known)

@@ -26,6 +26,9 @@ class TowerKernels(Kernels):
     def relation_vectors(self, ids: Tensor, view: str | None) -> Tensor:
         raise ValueError("A DualTower has no vectors for relations.")
 
+    def _directions(self, ids: Tensor, view: str | None) -> Tensor:
+        return self.entity_vectors(ids, view) if self._store else self._network.entities.lookup(ids)
+
     def _entities(self, ids: Tensor) -> Tensor:
         return self.entity_vectors(ids, None)
 

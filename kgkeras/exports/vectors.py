@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from kgkeras.exports.formats import METADATA, TENSOR
+from kgkeras.progress import if_slow
 
 _ROWS_AT_ONCE = 8192
 _MOST_PADDING = 1 << 30  # Bytes, as NumPy pads every label to the length of the longest.
@@ -99,7 +100,7 @@ def _projector(path: Path, labels: pd.Index, vectors: np.ndarray) -> None:
 
 def _as_text(vectors: np.ndarray, separator: str) -> Iterator[str]:
     """Arrow writes the shortest decimal that reads back as the same float32."""
-    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+    for start in if_slow(range(0, len(vectors), _ROWS_AT_ONCE), "Exporting"):
         part = vectors[start : start + _ROWS_AT_ONCE]
         cells = _lists(pa.array(part.ravel()).cast(pa.string()), part)
         yield from pc.binary_join(cells.cast(pa.list_(pa.string())), separator).to_pylist()

@@ -1,10 +1,14 @@
-"""A layer that notices when its saved weights have been damaged."""
+"""Saving weights in pieces, and noticing when they have been damaged."""
 
+import itertools
 import zlib
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import keras
 import numpy as np
+
+from kgkeras.backend import pieces, sharding
 
 
 class ChecksummedLayer(keras.layers.Layer):
@@ -15,24 +19,60 @@ class ChecksummedLayer(keras.layers.Layer):
     """
 
     def save_own_variables(self, store: Any) -> None:
-        values = [np.asarray(variable) for variable in self._own_variables()]
-        for i, value in enumerate(values):
-            store[str(i)] = value
-        store["crc32"] = np.array([_crc(value) for value in values], np.uint32)
+        store["crc32"] = save_variables(self._own_variables(), store)
 
     def load_own_variables(self, store: Any) -> None:
-        variables = self._own_variables()
-        found = store.keys()
-        values = [np.asarray(store[str(i)]) for i in range(len(variables)) if str(i) in found]
-        checksums = list(store["crc32"]) if "crc32" in found else None
-        if len(values) != len(variables) or list(map(_crc, values)) != checksums:
-            raise ValueError(f"The weights of {self.name} are damaged: missing or wrong checksum.")
-        for variable, value in zip(variables, values, strict=True):
-            variable.assign(value)
+        load_checked(self._own_variables(), store, self.name)
 
     def _own_variables(self) -> list[keras.Variable]:
         return self._trainable_variables + self._non_trainable_variables
 
 
-def _crc(value: np.ndarray) -> int:
-    return zlib.crc32(np.ascontiguousarray(value).data)
+def save_variables(
+    variables: Sequence[keras.Variable], store: Any, everywhere: bool = False
+) -> np.ndarray:
+    """Returns their checksums. Of several processes all must call it, but as a rule one writes."""
+    checksums = np.zeros(len(variables), np.uint32)
+    for i, variable in enumerate(variables):
+        for key, piece in zip(_keys(i), pieces.read(variable), strict=False):
+            if everywhere or sharding.is_chief():
+                store[key], checksums[i] = piece, _crc(piece, int(checksums[i]))
+    return checksums
+
+
+def load_checked(variables: Sequence[keras.Variable], store: Any, owner: str) -> None:
+    """Changes nothing unless all weights are whole."""
+    checksums = [0] * len(variables)
+    for i in range(len(variables)):
+        for piece in _stored(store, i):
+            checksums[i] = _crc(piece, checksums[i])
+    if "crc32" not in store or list(store["crc32"]) != checksums:
+        raise ValueError(
+            f"The weights of {owner} are damaged (missing or wrong checksum), or another model's."
+        )
+    load_variables(variables, store)
+
+
+def load_variables(variables: Sequence[keras.Variable], store: Any) -> None:
+    for i, variable in enumerate(variables):
+        shapes = [piece.shape for piece in _stored(store, i)]
+        found = (sum(s[0] for s in shapes), *shapes[0][1:]) if len(shapes) > 1 else [*shapes, ""][0]
+        if found != pieces.true_shape(variable):
+            raise ValueError(
+                f"The saved weights do not fit {variable.path}, of shape "
+                f"{pieces.true_shape(variable)}. Received: {found}"
+            )
+        pieces.write(variable, _stored(store, i))
+
+
+def _keys(variable: int) -> Iterator[str]:
+    return (f"{variable}.{n}" if n else str(variable) for n in itertools.count())
+
+
+def _stored(store: Any, variable: int) -> Iterator[np.ndarray]:
+    keys = itertools.takewhile(store.__contains__, _keys(variable))
+    return (np.asarray(store[key]) for key in keys)
+
+
+def _crc(value: np.ndarray, start: int) -> int:
+    return zlib.crc32(np.ascontiguousarray(value).data, start)

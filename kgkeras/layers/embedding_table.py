@@ -1,13 +1,22 @@
 """One vector per id."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
-from kgkeras.backend import Tensor, take_rows
+from kgkeras.backend import Tensor, pieces, sharding, take_rows
 from kgkeras.errors import positive_int
 from kgkeras.layers.checksummed import ChecksummedLayer
+from kgkeras.layers.seeding import seeds
+
+# Their numbers do not depend on the table's shape, so it can be filled piece by piece.
+_SHAPELESS = tuple(
+    getattr(keras.initializers, name)
+    for name in ("RandomUniform", "RandomNormal", "TruncatedNormal")
+)
 
 
 @keras.saving.register_keras_serializable("kgkeras")
@@ -26,6 +35,8 @@ class EmbeddingTable(ChecksummedLayer):
         dim: the width of a vector.
         initializer: a Keras initializer.
         unit_norm: whether every vector is kept at length 1.
+        table_dtype: `"float16"` keeps the numbers in half the memory. Lookups stay float32.
+        sharded: whether its rows are spread over the devices, after `kg.distribute()`.
 
     Attributes:
         embeddings: the variable, shaped (rows, dim).
@@ -37,6 +48,8 @@ class EmbeddingTable(ChecksummedLayer):
         dim: int,
         initializer: Any = "random_normal",
         unit_norm: bool = False,
+        table_dtype: str | None = None,
+        sharded: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -44,16 +57,42 @@ class EmbeddingTable(ChecksummedLayer):
         self.dim = positive_int("dim", dim)
         self.initializer = keras.initializers.get(initializer)
         self.unit_norm = unit_norm
-        constraint = keras.constraints.UnitNorm(axis=-1) if unit_norm else None
-        self.embeddings = self.add_weight(
-            shape=(self.rows, self.dim),
-            initializer=self.initializer,
-            constraint=constraint,
-            name="embeddings",
-        )
-        if constraint:
-            self.embeddings.assign(constraint(self.embeddings))
+        self.table_dtype, self.sharded = table_dtype, sharded
+        shards = sharding.shards() if sharded else 1
+        shape = -(-self.rows // shards) * shards, self.dim
+        spread = sharded and sharding.is_on()
+        by_pieces = spread or pieces.is_large(shape) or table_dtype == "float16"
+        with keras.name_scope(self.name, caller=self):
+            self.embeddings = keras.Variable(  # `add_weight` takes no layout.
+                "zeros" if by_pieces else self.initializer,
+                shape,
+                table_dtype or self.variable_dtype,
+                name="embeddings",
+                layout=sharding.layout(2) if spread else None,
+            )
+        self.embeddings.true_rows = self.rows
+        self.embeddings.constraint = keras.constraints.UnitNorm(axis=-1) if unit_norm else None
+        if by_pieces:
+            pieces.write(self.embeddings, map(self._constrained, self._first_rows()))
+        elif unit_norm:
+            self.embeddings.assign(self._constrained(self.embeddings))
         self.built = True
+
+    def _first_rows(self) -> Iterator[Tensor]:
+        shape, config = (self.rows, self.dim), getattr(self.initializer, "get_config", dict)
+        if isinstance(self.initializer, keras.initializers.Zeros):
+            return
+        if not (pieces.is_large(shape) and type(self.initializer) in _SHAPELESS):
+            yield self.initializer(shape, dtype="float32")
+            return
+        for rows in pieces.spans(shape, "Making a table"):
+            seed = config()["seed"]
+            seed = next(seeds([seed, int(rows[0])], 1)) if isinstance(seed, int) else None
+            own = type(self.initializer).from_config({**config(), "seed": seed})
+            yield own((len(rows), self.dim), dtype="float32")
+
+    def _constrained(self, rows: Tensor) -> np.ndarray:
+        return np.asarray(self.embeddings.constraint(rows) if self.unit_norm else rows)
 
     def call(self, ids: Tensor) -> Tensor:
         if "int" not in keras.backend.standardize_dtype(ids.dtype):
@@ -68,7 +107,8 @@ class EmbeddingTable(ChecksummedLayer):
 
     def lookup(self, ids: Tensor) -> Tensor:
         """As `call`, for ids that are known to be in the table."""
-        return take_rows(self.embeddings, ids)
+        rows = take_rows(self.embeddings, ids)
+        return ops.cast(rows, self.compute_dtype) if self.table_dtype else rows
 
     def compute_output_shape(self, input_shape: tuple[int, ...]) -> tuple[int, ...]:
         return (*input_shape, self.dim)
@@ -80,4 +120,6 @@ class EmbeddingTable(ChecksummedLayer):
             "dim": self.dim,
             "initializer": keras.initializers.serialize(self.initializer),
             "unit_norm": self.unit_norm,
+            "table_dtype": self.table_dtype,
+            "sharded": self.sharded,
         }

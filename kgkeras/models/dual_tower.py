@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from kgkeras.backend import Tensor
+from kgkeras.backend import Tensor, sharding
 from kgkeras.data import Graph, read_triples
 from kgkeras.data.columns import ROLES
 from kgkeras.data.knowledge import Knowledge
@@ -67,6 +67,7 @@ class DualTower(StoredModel):
     """
 
     _TASK, _SLOTS = PairTask, ("entity", "neighbor")
+    _HAS_RELATIONS = False
 
     def __init__(
         self,
@@ -81,6 +82,7 @@ class DualTower(StoredModel):
         beside: LinkPredictor | None = None,
         **kwargs: Any,
     ) -> None:
+        sharding.refuse("A DualTower")
         seed, kl = whole_number("seed", seed), non_negative("kl", kl)
         chosen = {name: kwargs.pop(name) for name in SETTINGS & kwargs.keys()}
         if isinstance(graph, SavedSizes):
@@ -181,9 +183,9 @@ class DualTower(StoredModel):
         heads, tails = (self.knowledge.entities.encode(c, source_name(x)) for c in (heads, tails))
         return self._scoring().scores(Queries.of(np.stack([heads, 0 * heads, tails], 1), False))
 
-    def _prepare_step(self, sampler: NegativeSampler) -> Feed:
+    def _prepare_step(self, sampler: NegativeSampler, freeze_old: bool = False) -> Feed:
         """The table starts here, from the sampler's facts alone, so that no held-out one leaks."""
-        feed = super()._prepare_step(sampler)
+        feed = super()._prepare_step(sampler, freeze_old)
         if self.entity_table.trainable and not self.started.numpy():
             vectors = self.embeddings(view="text" if self.fusion else None).to_numpy()
             self._start_at(tower_start.spread(vectors, self.knowledge.align(sampler.graph)))

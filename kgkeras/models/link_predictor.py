@@ -7,7 +7,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from kgkeras.backend import Tensor
+from kgkeras.backend import Tensor, sharding
 from kgkeras.calibration import Calibration
 from kgkeras.data import read_triples
 from kgkeras.data.columns import ROLES
@@ -86,6 +86,8 @@ class LinkPredictor(CalibratedPredictor, DescribedModel):
             raise TypeError(
                 f"`scorer` must be a layer such as kg.layers.TransELayer(). Received: {scorer!r}"
             )
+        if descriptions is not None or encoder is not None:
+            sharding.refuse("A model with texts")
         seed = whole_number("seed", seed)
         chosen = {name: kwargs.pop(name) for name in SETTINGS & kwargs.keys()}
         if isinstance(graph, SavedSizes):

@@ -1,20 +1,20 @@
 """Validation in a run whose length the model chose: when, on which facts, and what is kept."""
 
-from typing import Any
-
 import keras
 import numpy as np
 
 from kgkeras.data import Graph
 from kgkeras.data.knowledge import Knowledge
+from kgkeras.errors import report
 from kgkeras.evaluation.labelled import RankingTask
 from kgkeras.evaluation.ranking import summarize
 from kgkeras.evaluation.scoring import Scoring
 
 _CHECKS = 10
-_PATIENCE = 5
 _TEXT_WEIGHTS = (0.0, 0.03, 0.1, 0.2, 0.3, 0.45, 0.7)
-MOST_VALIDATION_FACTS = 5_000
+MOST_VALIDATION_FACTS, _LEAST_VALIDATION_FACTS = 5_000, 256
+# One validation may take this many scores, or that many for each fact trained since the last.
+_FREE_SCORES, _SCORES_PER_FACT = 2_000_000_000, 100
 
 
 def checked_epochs(epochs: int) -> list[int]:
@@ -22,15 +22,39 @@ def checked_epochs(epochs: int) -> list[int]:
     return sorted({-(-epochs * (i + 1) // _CHECKS) for i in range(_CHECKS)})
 
 
-def selection_task(
-    kind: type[RankingTask], knowledge: Knowledge, valid: Graph, seed: int
+def validation_task(
+    kind: type[RankingTask],
+    knowledge: Knowledge,
+    valid: Graph,
+    seed: int,
+    facts_between: int,
+    selects: bool,
 ) -> RankingTask:
-    """Test facts stay out of its filter, so they cannot sway which epoch is kept."""
+    """Ranks a fixed sample of the facts, where all would take long beside the training.
+
+    Args:
+        kind: the model's.
+        knowledge: the model's.
+        valid: the facts.
+        seed: chooses the sample.
+        facts_between: how many are trained on from one validation to the next.
+        selects: whether it chooses the epoch to keep. Test facts then stay out of its filter,
+            so that they have no say.
+    """
+    scores = max(_FREE_SCORES, _SCORES_PER_FACT * facts_between)
+    affordable = max(scores // (2 * len(knowledge.entities)), _LEAST_VALIDATION_FACTS)
+    usual = min(len(valid), MOST_VALIDATION_FACTS) if selects else len(valid)
+    if affordable < usual:
+        report(
+            f"Validation ranks a fixed sample of {affordable:,} of the {len(valid):,} facts, as "
+            "all would swamp the training. `evaluate` ranks all."
+        )
     ids = valid.ids
-    if len(ids) > MOST_VALIDATION_FACTS:
-        ids = np.random.default_rng(seed).choice(ids, MOST_VALIDATION_FACTS, replace=False)
-    unaware = Knowledge(knowledge.graph(knowledge.training))
-    return kind(unaware, valid.with_ids(ids, [valid.ids]))
+    if (count := min(affordable, usual)) < len(ids):
+        ids = np.random.default_rng(seed).choice(ids, count, replace=False)
+    if selects:
+        knowledge = Knowledge(knowledge.graph(knowledge.training))
+    return kind(knowledge, valid.with_ids(ids, [valid.ids, *(() if selects else valid.siblings)]))
 
 
 def choose_text_weight(weight: keras.Variable, task: RankingTask, scoring: Scoring) -> None:
@@ -42,14 +66,3 @@ def choose_text_weight(weight: keras.Variable, task: RankingTask, scoring: Scori
         return summarize(task.ranks(scoring))["mrr"]
 
     weight.assign(max(values, key=merit))
-
-
-class KeepBest(keras.callbacks.EarlyStopping):
-    """Early stopping that counts only the epochs that were validated."""
-
-    def __init__(self) -> None:
-        super().__init__("val_mrr", patience=_PATIENCE, restore_best_weights=True)
-
-    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        if "val_mrr" in logs:
-            super().on_epoch_end(epoch, logs)

@@ -41,6 +41,8 @@ class Settings:
             it, and chooses again on validation facts after a `fit` that is not told its epochs.
         text_facts: about how many of a batch's facts train the texts.
         text_negatives: how many of its negatives do.
+        table_dtype: `"float16"` keeps the entity table in half the memory.
+        mixed_precision: whether a training step's matrix product of scores is in bfloat16.
     """
 
     initializer: Any
@@ -62,6 +64,8 @@ class Settings:
     text_weight: float | None = None
     text_facts: int | None = None
     text_negatives: int | None = None
+    table_dtype: str = "float32"
+    mixed_precision: bool = False
 
     def __post_init__(self) -> None:
         positive_int("negatives", self.negatives)
@@ -72,6 +76,10 @@ class Settings:
         proportion("text_weight", self.text_weight or 0)
         if self.fusion not in (None, *FUSIONS):
             raise ValueError(f"`fusion` must be one of {FUSIONS}. Received: {self.fusion!r}")
+        if self.table_dtype not in ("float32", "float16"):
+            raise ValueError(
+                f'`table_dtype` must be "float32" or "float16". Received: {self.table_dtype!r}'
+            )
         for name in ("relation_weight", "n3", "l2", "dropout"):
             non_negative(name, getattr(self, name))
         non_negative("degree_power", self.degree_power or 0)

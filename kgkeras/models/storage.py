@@ -1,5 +1,6 @@
 """Writing a model file safely, and reading one with clear errors."""
 
+import errno
 import os
 import re
 import shutil
@@ -12,7 +13,11 @@ from typing import Any
 
 import keras
 
+from kgkeras.backend import sharding
+from kgkeras.training.snapshots import flush
+
 FORMAT_VERSION = 4
+_LARGE = 1 << 28
 
 
 def check_format(version: object) -> None:
@@ -31,7 +36,17 @@ def replacing(
     """Yields a place to write a file, which then replaces `path` whole or not at all.
 
     With `members` it is a folder, which replaces only one that holds nothing but those names.
+    Of several processes, only the first keeps what it writes.
     """
+    if sharding.is_chief():
+        yield from _replace(path, members)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder, Path(path).name or "draft")
+    sharding.barrier()
+
+
+def _replace(path: str | os.PathLike[str], members: Collection[str] | None) -> Iterator[Path]:
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}.")
@@ -42,9 +57,7 @@ def replacing(
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=target.parent) as folder:
         draft = Path(folder, Path(path).name or "draft")
         yield draft
-        for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
-            with file.open("rb+") as opened:
-                os.fsync(opened.fileno())
+        flush(draft)
         if target.exists():
             shutil.copymode(target, draft)
         if members and target.exists():
@@ -62,6 +75,14 @@ def _replace_folder(target: Path, draft: Path) -> None:
         raise
 
 
+def pack(folder: Path, archive: Path) -> None:
+    """Zips what Keras saved as a folder. Its own zipping would hold all weights in memory."""
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+            zipped.write(file, file.relative_to(folder))
+    shutil.rmtree(folder)
+
+
 def load_model(path: str | os.PathLike[str], **kwargs: Any) -> Any:
     """As `keras.saving.load_model`, but every error names the file and what is wrong with it.
 
@@ -69,23 +90,35 @@ def load_model(path: str | os.PathLike[str], **kwargs: Any) -> Any:
         path: a `.keras` file.
         **kwargs: passed to `keras.saving.load_model`.
     """
-    with open(path, "rb") as file:
+    with open(path, "rb") as file, tempfile.TemporaryDirectory() as folder:
         try:
-            with zipfile.ZipFile(file) as archive:
-                if member := archive.testzip():
-                    raise zipfile.BadZipFile(f"wrong checksum for {member}")
-                if "assets/labels.json" not in archive.namelist():
-                    raise zipfile.BadZipFile("it holds no labels")
+            source = _checked(zipfile.ZipFile(file), os.path.getsize(path), folder) or path
         except Exception as error:  # zipfile raises six kinds of error on damaged input.
+            if getattr(error, "errno", None) == errno.ENOSPC:
+                raise OSError(
+                    f"There is no room to unpack {path} in {folder}. Set TMPDIR."
+                ) from None
             raise ValueError(
                 f"{path} is damaged, cut short or not a kgkeras model: {error}."
             ) from error
-    if not os.fspath(path).endswith(".keras"):
-        raise ValueError(f"{path} cannot be loaded: Keras needs its name to end in .keras.")
-    try:
-        return keras.saving.load_model(path, **kwargs)
-    except Exception as error:
-        raise ValueError(f"{path} cannot be loaded: {_cause(error)}") from error
+        if not os.fspath(path).endswith(".keras"):
+            raise ValueError(f"{path} cannot be loaded: Keras needs its name to end in .keras.")
+        try:
+            return keras.saving.load_model(source, **kwargs)
+        except Exception as error:
+            raise ValueError(f"{path} cannot be loaded: {_cause(error)}") from error
+
+
+def _checked(archive: zipfile.ZipFile, size: int, folder: str) -> str | None:
+    """A large archive is unpacked, as Keras would hold a copy of it in memory."""
+    if "assets/labels.json" not in archive.namelist():
+        raise zipfile.BadZipFile("it holds no labels")
+    if _LARGE <= sum(member.file_size for member in archive.infolist()) <= size:
+        archive.extractall(folder)
+        return folder
+    if member := archive.testzip():
+        raise zipfile.BadZipFile(f"wrong checksum for {member}")
+    return None
 
 
 def _cause(error: BaseException) -> str:

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple, Self
 import keras
 
 from kgkeras import backend
-from kgkeras.data import Graph, read_descriptions
+from kgkeras.backend import sharding
+from kgkeras.data import Graph, read_descriptions, read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.texts import Texts
 from kgkeras.layers import EmbeddingTable, ScoringLayer
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.models import extension, storage
+from kgkeras.models import capacity, extension, storage
+from kgkeras.models.newcomers import start_from_neighbours
 from kgkeras.models.settings import Settings
 from kgkeras.models.vectors import VectorModel
 from kgkeras.training.row_optimizer import unbuilt_copy
@@ -36,55 +38,64 @@ class SavedSizes(NamedTuple):
         self, scorer: ScoringLayer, dim: int, reciprocal: bool, settings: Settings, seed: int
     ) -> TripleScorer:
         """Makes tables of these sizes."""
+        shape = self.relations * (2 if reciprocal else 1), scorer.relation_width(dim)
+        capacity.check_tables((self.entities, dim), shape, settings.table_dtype)
         first, second = settings.initializers(seed)
+        storing = settings.unit_norm, settings.table_dtype, True
         entities = EmbeddingTable(
-            self.entities, dim, first, settings.unit_norm, name="entities", dtype="float32"
+            self.entities, dim, first, *storing, name="entities", dtype="float32"
         )
-        relations = EmbeddingTable(
-            self.relations * (2 if reciprocal else 1),
-            scorer.relation_width(dim),
-            second,
-            name="relations",
-            dtype="float32",
-        )
+        relations = EmbeddingTable(*shape, second, name="relations", dtype="float32")
         return TripleScorer(entities, relations, scorer, reciprocal, dtype="float32")
 
 
 class StoredModel(VectorModel):
     """A subclass takes `SavedSizes` for its graph, along with its own `_arguments`."""
 
-    def extend(self, *, descriptions: Any) -> Self:
-        """Returns a model that also knows new entities by their texts. Nothing is retrained.
+    _HAS_RELATIONS = True
+
+    def extend(self, triples: Any = None, descriptions: Any = None) -> Self:
+        """Returns a model that also knows new entities and relations. Nothing is retrained.
 
         ```python
-        more = model.extend(descriptions={"Ghent": "a port city in Belgium"})
-        more.similar("Ghent")
+        more = model.extend([("Ghent", "part_of", "Belgium")])
+        more.fit([("Ghent", "part_of", "Belgium")], freeze_old=True)
+        model.extend(descriptions={"Ghent": "a port city in Belgium"}).similar("Ghent")
         ```
 
         This model stays as it is. The new one gives the old entities the same scores, unless
-        one gets its first text. It can be trained on. A link predictor needs a new `calibrate`.
+        one gets its first fact or its first text. A link predictor needs a new `calibrate`.
 
         Args:
-            descriptions: in any form that `read_descriptions` takes. Texts that the model
-                already has may be among them.
+            triples: new training facts, in any form that `read_triples` takes. A new entity's
+                vector starts from its neighbours', and a new relation's at random.
+            descriptions: for a model with texts, in any form that `read_descriptions` takes.
+                Texts that it already has may be among them.
         """
-        texts, encoder = self._required_texts(), self.encoder
-        assert encoder is not None
+        if triples is None and descriptions is None:
+            raise ValueError("Give `triples`, `descriptions` or both.")
+        if descriptions is not None:
+            self._required_texts()
         backend.sync(self)
-        knowledge, texts, places = extension.with_descriptions(
-            self.knowledge, texts, read_descriptions(descriptions), encoder.prepare
-        )
-        arguments = self._arguments()
-        if encoder.learning_rates():
-            arguments["encoder"] = extension.cloned(encoder)
+        graph = None if triples is None else read_triples(triples)
+        given = {} if descriptions is None else read_descriptions(descriptions)
+        knowledge, places = extension.grown(self.knowledge, graph, given)
+        arguments, texts = self._arguments(), None
+        if self.encoder:
+            more = knowledge, places[0], given, self.encoder.prepare
+            texts = extension.more_texts(self._required_texts(), *more)
+            if self.encoder.learning_rates():
+                arguments["encoder"] = extension.cloned(self.encoder)
         arguments["scorer"] = extension.cloned(self.network.scorer)
         sizes = SavedSizes(len(knowledge.entities), len(knowledge.relations))
         model = type(self)(sizes, **arguments)
         model._knowledge, model._texts = knowledge, texts
-        extension.carry_over(self.weights, model.weights, places)
         if self.compiled:
             model.compile(unbuilt_copy(self.optimizer), self.loss)
-            extension.carry_over(self.optimizer.variables, model.optimizer.variables, places)
+        extension.carry_over(self, model, *places)
+        if graph is not None:
+            facts = knowledge.align(graph).ids
+            start_from_neighbours(model.network, knowledge, facts, self._HAS_RELATIONS)
         return model
 
     def save(
@@ -96,7 +107,16 @@ class StoredModel(VectorModel):
         if not overwrite and os.path.exists(filepath):
             raise FileExistsError(f"{filepath} exists, and overwrite is False.")
         with storage.replacing(filepath) as draft:
-            super().save(draft, **kwargs)
+            folder = draft.with_name("members")
+            super().save(folder, zipped=False, **kwargs)
+            storage.pack(folder, draft)
+
+    def save_weights(self, filepath: Any, *args: Any, **kwargs: Any) -> None:
+        if sharding.processes() == 1:
+            super().save_weights(filepath, *args, **kwargs)
+        else:
+            with storage.replacing(filepath) as draft:
+                super().save_weights(draft)
 
     def save_assets(self, folder: str) -> None:
         self.knowledge.save(Path(folder))
@@ -119,7 +139,7 @@ class StoredModel(VectorModel):
             "format_version": storage.FORMAT_VERSION,
             "name": self.name,
             "trainable": self.trainable,
-            "sizes": self._sizes()._asdict(),
+            "sizes": dict(zip(("entities", "relations"), self._sizes(), strict=True)),
             **{k: keras.saving.serialize_keras_object(v) for k, v in self._arguments().items()},
         }
 
@@ -142,6 +162,6 @@ class StoredModel(VectorModel):
             **vars(self.settings),
         }
 
-    def _sizes(self) -> SavedSizes:
+    def _sizes(self) -> tuple[int, int]:
         network = self.network
-        return SavedSizes(network.entities.rows, network.relations.rows // (1 + network.reciprocal))
+        return network.entities.rows, network.relations.rows // (1 + network.reciprocal)

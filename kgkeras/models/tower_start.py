@@ -43,7 +43,7 @@ def copied(source: StoredModel, table: EmbeddingTable, knowledge: Knowledge) -> 
     if lacking := int((~known & (knowledge.training_degrees() > 0)).sum()):
         report(f"`start_from` was not trained on {lacking:,} entities, which start at random.")
     backend.sync(source)
-    vectors = table.embeddings.numpy().copy()
+    vectors = np.array(table.embeddings)
     vectors[known] = source.entity_table.embeddings.numpy()[rows[known]]
     return _to_unit(vectors)
 

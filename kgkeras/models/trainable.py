@@ -1,6 +1,6 @@
 """`compile` and `fit`: Keras's own, fed by a sampler and run on the touched-rows step."""
 
-import itertools
+import zlib
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
@@ -18,13 +18,21 @@ from kgkeras.evaluation.labelled import RankingTask
 from kgkeras.evaluation.text_store import TextStore
 from kgkeras.layers.text.mapping import TextMapping
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.models import description, schedule
+from kgkeras.models import capacity, description, schedule
 from kgkeras.models.settings import Settings
 from kgkeras.sampling import DegreeSampler, NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Batch
-from kgkeras.training.callbacks import DIVERGED_ADVICE, DivergenceGuard, Feeder, aim_monitors
+from kgkeras.training.backup import Backup, KeepBest
+from kgkeras.training.callbacks import (
+    DIVERGED_ADVICE,
+    DivergenceGuard,
+    Feeder,
+    Stopped,
+    aim_monitors,
+)
 from kgkeras.training.feed import Feed
 from kgkeras.training.layout import Layout
+from kgkeras.training.optimizer_state import build_on
 from kgkeras.training.row_optimizer import check_optimizer
 from kgkeras.training.self_negatives import SelfNegatives
 from kgkeras.training.step import BatchLoss, Step, optimized_variables
@@ -95,10 +103,11 @@ class TrainableModel(backend.Trainer):
             loss = self.loss if self.compiled else self._default_loss()
         optimizer, loss = keras.optimizers.get(optimizer), keras.losses.get(loss)
         check_optimizer(optimizer)
-        variables = optimized_variables(self.network, self.fusion)
+        tables, others = optimized_variables(self.network, self.fusion)
         if not optimizer.built:
-            optimizer.build(variables)
-        elif list(map(id, optimizer._trainable_variables)) != list(map(id, variables)):
+            capacity.check_state(optimizer, tables)
+            build_on(optimizer, tables, others)
+        elif list(map(id, optimizer._trainable_variables)) != list(map(id, tables + others)):
             raise ValueError("This optimizer belongs to another model. Make a new one.")
         jit_compile = bool(jit_compile) and not kwargs.get("run_eagerly")
         super().compile(optimizer, jit_compile=jit_compile, **{**kwargs, "auto_scale_loss": False})
@@ -120,6 +129,7 @@ class TrainableModel(backend.Trainer):
         batch_size: int | None = None,
         steps_per_epoch: int | None = None,
         callbacks: Any = None,
+        freeze_old: bool = False,
         **kwargs: Any,
     ) -> keras.callbacks.History:
         """Trains through Keras's own `fit`.
@@ -130,11 +140,13 @@ class TrainableModel(backend.Trainer):
                 Left out, the model chooses. It then validates ten times, on at most 5,000
                 facts, and keeps the best weights, unless you give a `validation_freq` or a
                 callback that monitors a metric. With `steps_per_epoch`, the default is 1.
-            validation_data: facts to rank after each epoch, for `val_mrr` and the like.
+            validation_data: facts to rank after each epoch, for `val_mrr` and the like. On a very
+                large graph a sample of them is ranked, and a warning says so.
             validation_split: the share of `x` to hold out for that instead.
             batch_size: for the default sampler.
             steps_per_epoch: by default, one pass.
             callbacks: Keras callbacks.
+            freeze_old: whether only the entities and relations of the last `extend` learn.
             **kwargs: `verbose`, `initial_epoch` or `validation_freq`, as in Keras.
 
         Raises:
@@ -158,7 +170,7 @@ class TrainableModel(backend.Trainer):
             sampler = self.default_sampler(graph, batch_size)
 
         self.knowledge.add_training(sampler.graph)
-        feed = self._prepare_step(sampler)
+        feed = self._prepare_step(sampler, freeze_old)
         steps = len(feed.order) if steps_per_epoch is None else steps_per_epoch
         steps = positive_int("steps_per_epoch", steps)
         callbacks = keras.tree.flatten(getattr(callbacks, "callbacks", callbacks) or [])
@@ -168,41 +180,52 @@ class TrainableModel(backend.Trainer):
         if kwargs.get("verbose", 1) != 0:
             print(self.describe(sampler, epochs))
 
-        selection = None
+        feeder, callbacks = Feeder(feed, steps, epochs), list(map(Backup.in_place_of, callbacks))
+        backup = next((c for c in callbacks if isinstance(c, Backup)), None)
+        if backup and (epoch := backup.resume(self, feeder, self._identity(sampler))) is not None:
+            kwargs["initial_epoch"] = epoch
+        task, keeper = None, None
         if validation_data is not None:
             valid = self.knowledge.align(read_triples(validation_data))
             known = self.knowledge.untrained_on(valid) if is_split else self.knowledge
             watched = "validation_freq" in kwargs or any(hasattr(c, "monitor") for c in callbacks)
-            if planned and not watched:
-                selection = schedule.selection_task(self._TASK, known, valid, self.seed)
-                self._validation = selection
+            between, selects = steps * sampler.batch_size, planned and not watched
+            task = schedule.validation_task(self._TASK, known, valid, self.seed, between, selects)
+            if selects:
                 kwargs["validation_freq"] = schedule.checked_epochs(epochs)
-                callbacks = [schedule.KeepBest(), *callbacks]
-            else:
-                self._validation = self._TASK(known, valid)
+                keeper = KeepBest(kwargs["validation_freq"], backup)
             self.knowledge.add_held_out(valid)
-            validation_data = backend.ticks(1)
+            kwargs["validation_data"] = backend.ticks(1)
 
         aim_monitors(callbacks, self._TASK.modes())
-        self._feeder = Feeder(feed, steps, epochs)
+        callbacks = [DivergenceGuard(), *([keeper] if keeper else []), *callbacks, feeder]
+        self._feeder, self._validation = feeder, task
         try:
             with reusing_memory():
                 history = super().fit(
                     backend.ticks(steps),
                     epochs=epochs,
-                    validation_data=validation_data,
-                    callbacks=[DivergenceGuard(), *callbacks, self._feeder],
+                    callbacks=callbacks,
                     shuffle=False,
                     **kwargs,
                 )
+        except Stopped:
+            if backup:
+                backup.save_if_worthwhile()
+            if keeper:
+                keeper.on_train_end()
+            raise
         finally:
-            self._feeder.batches.close()
+            feeder.batches.close()
             del self._feeder
             self._validation = None
+            if keeper:
+                keeper.close()
+        history.kept_epoch = keeper.epoch if keeper else feeder.epoch + 1
         if not self._kernels.weights_are_finite():
             raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
-        if selection and self.fusion and self.settings.text_weight is None:
-            schedule.choose_text_weight(self.fusion.text_weight, selection, self._scoring())
+        if task and keeper and self.fusion and self.settings.text_weight is None:
+            schedule.choose_text_weight(self.fusion.text_weight, task, self._scoring())
         return history
 
     def describe(self, sampler: NegativeSampler | None = None, epochs: int | None = None) -> str:
@@ -253,7 +276,7 @@ class TrainableModel(backend.Trainer):
         return self._step.example
 
     def next_batches(self) -> Iterator[Batch]:
-        return itertools.islice(self._feeder.batches, self.steps_per_execution)
+        return self._feeder.take(self.steps_per_execution)
 
     def train_on_batch(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise NotImplementedError("Train with `fit`. For one batch, give it steps_per_epoch=1.")
@@ -288,7 +311,7 @@ class TrainableModel(backend.Trainer):
         self.expose_weights()
         return self._kernels
 
-    def _prepare_step(self, sampler: NegativeSampler) -> Feed:
+    def _prepare_step(self, sampler: NegativeSampler, freeze_old: bool = False) -> Feed:
         """Returns the sampler's feed. Makes a new step, unless the compiled one still fits."""
         settings, self_negatives = self.settings, None
         if settings.self_negative or settings.curriculum:
@@ -302,20 +325,31 @@ class TrainableModel(backend.Trainer):
             wanted = settings.text_facts or 1, settings.text_negatives or 1
             feed.text = TextFeed(fusion, self._required_texts(), self.knowledge, wanted, shapes)
 
-        trainable = [
-            variable.trainable for variable in optimized_variables(self.network, self.fusion)
-        ]
+        if freeze_old:
+            feed.newcomers = self.knowledge.newcomers
+            if not (feed.newcomers and any(mask.any() for mask in feed.newcomers)):
+                raise ValueError("`freeze_old` needs new entities or relations, from `extend`.")
+        trainable = [v.trainable for part in optimized_variables(network, fusion) for v in part]
         if not any(trainable):
             raise ValueError("The model is frozen: it has no weights to train.")
-        key = (*shapes, feed.text and feed.text.shapes, *trainable)
+        key = (*shapes, feed.text and feed.text.shapes, bool(freeze_old), *trainable)
         if key != self._step_key:
             layout = Layout(feed.negatives_shape[0], in_runs, self.loss)
             of_texts = layout._replace(groups=feed.text.groups) if feed.text else layout
             objectives = self._objectives(layout, of_texts)
-            self._step = Step(network, fusion, objectives, self.optimizer, feed)
+            self._step = Step(
+                network, fusion, objectives, self.optimizer, feed, settings.mixed_precision
+            )
             self._step_key = key
             self.train_function = None
         return feed
+
+    def _identity(self, sampler: NegativeSampler) -> str:
+        """Tells one run's backup from another's."""
+        facts = zlib.crc32(sampler.order_in_runs(1).facts.data)
+        sizes = f"{len(self.knowledge.entities):,} entities, {len(sampler.graph):,} facts"
+        parts = sizes, f"checksum {facts}", f"batch {sampler.batch_size}", f"seed {sampler.seed}"
+        return ", ".join([*self._choices(sampler), type(self.optimizer).__name__, *parts])
 
     def _adapt_to_loss(self) -> None:
         """Optional: runs after `compile`."""

@@ -7,7 +7,7 @@ import keras
 from keras import ops
 
 from kgkeras import backend
-from kgkeras.backend import Tensor
+from kgkeras.backend import Tensor, sharding
 from kgkeras.errors import non_negative
 
 
@@ -53,10 +53,14 @@ class Adagrad(keras.optimizers.Optimizer):
             return
         super().build(variables)
         start = keras.initializers.Constant(self.initial_accumulator_value)
-        self._accumulators = [
-            self.add_variable(self.accumulator_shape(v), start, v.dtype, name=f"accumulator_{i}")
-            for i, v in enumerate(variables)
-        ]
+        self._accumulators = []
+        for i, variable in enumerate(variables):
+            shape = self.accumulator_shape(variable)
+            layout = sharding.layout(len(shape)) if sharding.is_sharded(variable) else None
+            dtype = keras.backend.result_type(variable.dtype, "float32")
+            self._accumulators.append(
+                self.add_variable(shape, start, dtype, layout=layout, name=f"accumulator_{i}")
+            )
 
     def accumulator_shape(self, variable: keras.Variable) -> tuple[int, ...]:
         """The leading axes that have accumulators. Each takes the mean over the other axes."""

@@ -26,7 +26,7 @@ class Order:
         run: int = 1,
         head_chances: np.ndarray | None = None,
     ) -> None:
-        self._facts = facts = graph.ids
+        self.facts = facts = graph.ids
         self._weights, self._seed, self._head_chances = graph.weights, seed, head_chances
         self.run = run
         self._runs = len(facts) if run == 1 else count_runs(facts[:, 1], run)
@@ -46,7 +46,7 @@ class Order:
         codes = np.resize(codes, self.batch_size)
         real &= codes >= 0
         codes = np.where(codes < 0, ~codes, codes)
-        queries = Queries.of(self._facts.take(codes >> 1, axis=0), (codes & 1).astype(bool))
+        queries = Queries.of(self.facts.take(codes >> 1, axis=0), (codes & 1).astype(bool))
         weights = real if self._weights is None else real * self._weights[codes >> 1]
         return queries, weights.astype(np.float32), real
 
@@ -58,12 +58,12 @@ class Order:
             backward = both.integers(0, 2, self._runs, np.int8) ^ (epoch % 2)
             rows, real = np.arange(self._runs)[:, None], np.array(True)
             if self.run > 1:
-                shuffled = both.permutation(len(self._facts))
-                places, real = into_runs(self._facts[shuffled, 1], self.run)
+                shuffled = both.permutation(len(self.facts))
+                places, real = into_runs(self.facts[shuffled, 1], self.run)
                 rows = shuffled[places]
             if self._head_chances is not None:
                 draws = (both.random(self._runs) + backward) / 2
-                backward = draws < self._head_chances[self._facts[rows[:, 0], 1]]
+                backward = draws < self._head_chances[self.facts[rows[:, 0], 1]]
             codes = 2 * rows + backward[:, None]
             codes = np.where(real, codes, ~codes)
             codes = codes[np.random.default_rng([self._seed, 1, epoch]).permutation(self._runs)]

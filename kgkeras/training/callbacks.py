@@ -1,13 +1,15 @@
 """The callbacks that every `fit` gets, and the adjustment of the user's own."""
 
+import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import keras
 import numpy as np
 
 from kgkeras.errors import NotFiniteError
+from kgkeras.sampling.base import Batch
 from kgkeras.training.feed import Feed
 
 Logs = dict[str, Any] | None
@@ -20,6 +22,9 @@ class Feeder(keras.callbacks.Callback):
 
     They follow the optimizer's step count, so a second `fit`, or one that resumes from a
     backup, goes on with the batches that an unbroken run would have seen.
+
+    Attributes:
+        skip: how many steps of the next epoch were taken before a backup.
     """
 
     def __init__(self, feed: Feed, steps_per_epoch: int, epochs: int) -> None:
@@ -28,10 +33,26 @@ class Feeder(keras.callbacks.Callback):
         self._steps = steps_per_epoch
         self._epochs = epochs
         self.batches = feed.run(0, np.empty(0))
+        self.epoch = self.skip = self._done = 0
 
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
-        progress = (epoch + np.arange(self._steps) / self._steps) / self._epochs
+        progress = (epoch + np.arange(self.skip, self._steps) / self._steps) / self._epochs
         self.batches = self._feed.run(int(self.model.optimizer.iterations), progress)
+        self.epoch, self._done, self._ticks, self.skip = epoch, self.skip, 0, 0
+
+    def take(self, count: int) -> Iterator[Batch]:
+        """Returns the batches of the next steps, less those that a backup has behind it."""
+        self._ticks = min(self._ticks + count, self._steps)
+        count, self._done = max(self._ticks - self._done, 0), max(self._ticks, self._done)
+        return itertools.islice(self.batches, count)
+
+    def position(self) -> tuple[int, int]:
+        """Returns the epoch, and how many of its steps are done."""
+        return self.epoch, self._done
+
+
+class Stopped(KeyboardInterrupt):
+    """Raised by a callback between two steps, to end a run with its best weights so far."""
 
 
 class DivergenceGuard(keras.callbacks.Callback):

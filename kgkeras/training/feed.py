@@ -31,6 +31,7 @@ class Feed:
 
     Attributes:
         text: if it is set, a batch also holds its part, under `text`.
+        newcomers: if set, masks of the only entities and relations that are to be trained.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Feed:
         self.order = order_for(sampler, in_runs)
         self.negatives_shape = sampler.batch(0, 0, self.order)["negatives"].shape
         self.text: TextFeed | None = None
+        self.newcomers: tuple[np.ndarray, np.ndarray] | None = None
 
     def run(self, first_step: int, progress: np.ndarray) -> Generator[Batch, None, None]:
         """Yields one batch per item of `progress`. The next is made while this one trains."""
@@ -121,6 +123,12 @@ class Feed:
             arrays["text"] = self.text.batch(
                 arrays, np.random.default_rng([self._sampler.seed, 7, step])
             )
+        if self.newcomers:
+            entities, relations = self.newcomers
+            arrays["entity_frozen"] = ~entities[entity_rows]
+            arrays["relation_frozen"] = ~relations[relation_rows // (1 + self._network.reciprocal)]
+            if self.text:
+                arrays["text"]["frozen"] = ~entities[arrays["text"]["rows"]]
         return backend.to_device(arrays)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from contextvars import ContextVar
 
 import numpy as np
 from keras import ops
@@ -11,6 +12,8 @@ from kgkeras.layers.scoring.algebra import squared_moduli, transform
 from kgkeras.layers.scoring.loop_kernels import l1_distances, moduli_distances
 
 _LEAST_DISTANCE = 1e-6
+# A training step sets this while it is traced. Ranking never does.
+MIXED_PRECISION = ContextVar("mixed_precision", default=False)
 
 
 class Metric(ABC):
@@ -32,6 +35,9 @@ class Dot(Metric):
         return ops.sum(queries * entities, axis=-1)
 
     def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
+        if MIXED_PRECISION.get():
+            sides = (ops.cast(x, "bfloat16") for x in (queries, candidates[..., None, :, :]))
+            return ops.cast(transform(*sides), "float32")
         return transform(queries, candidates[..., None, :, :])
 
     def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:

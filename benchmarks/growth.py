@@ -1,0 +1,80 @@
+"""Prints the docs' tables on `extend` and on precision, for FB15k-237."""
+
+import argparse
+import time
+import warnings
+from typing import Any
+
+import numpy as np
+from common import parser, print_header, print_row
+
+import kgkeras as kg
+
+DIM, EPOCHS = 128, 20
+
+
+def trained(train: Any, **options: Any) -> tuple[kg.models.LinkPredictor, float]:
+    start = time.perf_counter()
+    model = kg.models.LinkPredictor(train, dim=DIM, **options)
+    model.fit(train, epochs=EPOCHS, verbose=0)
+    return model, time.perf_counter() - start
+
+
+def mrr(model: kg.models.LinkPredictor, facts: kg.Graph) -> str:
+    return f"{model.evaluate(facts, verbose=0, skip_unknown=True)[0]:.3f}"
+
+
+def extending(args: argparse.Namespace) -> None:
+    """Times include building or extending the model, and compiling its step."""
+    splits = kg.datasets.load(args.data / "fb15k-237")
+    train, judged = splits.train, getattr(splits, args.split)
+    held = np.random.default_rng(0).random(len(train.entities)) < 0.05
+    of_held, facts = held[judged.ids[:, ::2]].any(axis=1), train.to_frame()
+    parts = [
+        judged.with_ids(judged.ids[r], [judged.ids, *judged.siblings]) for r in (of_held, ~of_held)
+    ]
+    is_new = held[train.ids[:, ::2]].any(axis=1)
+
+    print_header("run", "MRR of the new", "MRR of the old", "seconds")
+    full, seconds = trained(train)
+    print_row("trained on all", *(mrr(full, part) for part in parts), f"{seconds:.1f}")
+    old, _ = trained(facts[~is_new])
+    for title, epochs, frozen in [
+        ("extended", 0, False),
+        *(
+            (f"and {n} epochs, {'frozen' if f else 'free'}", n, f)
+            for n in args.epochs
+            for f in (1, 0)
+        ),
+    ]:
+        start, new = time.perf_counter(), kg.read_triples(facts[is_new])
+        more = old.extend(new)
+        if epochs:
+            more.fit(new, epochs=epochs, freeze_old=bool(frozen), verbose=0)
+        seconds = time.perf_counter() - start
+        print_row(title, *(mrr(more, part) for part in parts), f"{seconds:.1f}")
+
+
+def precision(args: argparse.Namespace) -> None:
+    splits = kg.datasets.load(args.data / "fb15k-237")
+    print_header("setting", "MRR", "seconds")
+    for options in ({}, {"table_dtype": "float16"}, {"mixed_precision": True}):
+        model, seconds = trained(splits.train, **options)
+        title = ", ".join(f"`{name}={value!r}`" for name, value in options.items()) or "float32"
+        print_row(title, mrr(model, getattr(splits, args.split)), f"{seconds:.0f}")
+
+
+def main() -> None:
+    tables = {table.__name__: table for table in (extending, precision)}
+    arguments = parser(__doc__)
+    arguments.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
+    arguments.add_argument("--split", choices=("valid", "test"), default="test")
+    arguments.add_argument("--epochs", nargs="+", type=int, default=[4], help="after extending")
+    args = arguments.parse_args()
+    warnings.simplefilter("ignore", kg.errors.DataWarning)
+    for name in args.tables:
+        tables[name](args)
+
+
+if __name__ == "__main__":
+    main()
