@@ -64,7 +64,7 @@ def fit_and_save(model: StoredModel, sampler: NegativeSampler, valid: kg.Graph, 
         print(model.describe(sampler), flush=True)
     backup = interruption.backup_for(out)
     with interruption.deferring_ctrl_c() as stopper:
-        options = {"callbacks": [_Report(), backup, stopper], "verbose": verbose}
+        options: dict[str, Any] = {"callbacks": [_Report(), backup, stopper], "verbose": verbose}
         try:
             history = model.fit(sampler, validation_data=valid if len(valid) else None, **options)
         except Stopped:

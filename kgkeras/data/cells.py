@@ -2,18 +2,21 @@
 
 import csv
 import gzip
+import io
 import itertools
 import re
 import zlib
-from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgkeras.data.columns import named_roles
+from kgkeras.progress import if_slow
 
 # Cut at its commas or spaces, some of these would pass for a table.
 _OTHER_FORMATS = re.compile(
@@ -21,7 +24,9 @@ _OTHER_FORMATS = re.compile(
 )
 _SEPARATORS = ("\t", ",", ";", "|")
 _SAMPLE_LINES = 200
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE, _CHARACTERS_AT_ONCE = 4096, 1 << 20
+_ROWS = pa.large_list(pa.large_string())
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # The escapes of bytes that are not UTF-8.
 
 
 class Cells:
@@ -41,26 +46,13 @@ class Cells:
         self.path = path
         self.separator = separator or _find_separator(path, fields)
 
-        line_ends = array("q", [0])
-        rows = _parse(path, self.separator, line_ends)
-        kind = pa.large_list(pa.large_string())
-        chunks = [pa.array([], kind)]
-        while chunk := list(itertools.islice(rows, _ROWS_AT_ONCE)):
-            chunks.append(pa.array(chunk, kind))
-        table = pa.concat_arrays(chunks)
-        del chunks
-
-        self._cells = pc.utf8_trim_whitespace(table.values)
-        if self.separator == "\t":
-            self._cells = _undo_quoting(self._cells)
-        offsets = table.offsets.to_numpy()
-        filled = np.flatnonzero(pc.binary_length(self._cells).to_numpy())
-        filled_before = np.searchsorted(filled, offsets)
-        keep = np.diff(filled_before) > 0
-        self._starts = offsets[:-1][keep]
-        self.widths = np.diff(offsets)[keep]
-        self.used = filled[filled_before[1:][keep] - 1] - self._starts + 1
-        self.lines = np.asarray(line_ends)[:-1][keep] + 1
+        with ThreadPoolExecutor(1) as pool:  # Arrow trims one block while the next is cut.
+            blocks = pool.map(lambda block: _Block.of(*block), _blocks(path, self.separator))
+            cells, *of_rows = zip(*blocks, strict=True)
+        self.lines, self.widths, self.used = map(np.concatenate, of_rows)
+        cells = pa.concat_arrays(cells)
+        self._cells = _undo_quoting(cells) if self.separator == "\t" else cells
+        self._starts = np.cumsum(self.widths, dtype=np.int64) - self.widths
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -81,19 +73,47 @@ class Cells:
         )
 
 
-def _lines(path: Path) -> Iterator[str]:
+class _Block(NamedTuple):
+    """The fields of `Cells`, for a stretch of the file."""
+
+    cells: pa.Array
+    lines: np.ndarray
+    widths: np.ndarray
+    used: np.ndarray
+
+    @classmethod
+    def of(cls, rows: pa.Array, lines: np.ndarray) -> "_Block":
+        cells, offsets = pc.utf8_trim_whitespace(rows.values), rows.offsets.to_numpy()
+        widths, filled = np.diff(offsets), np.flatnonzero(pc.binary_length(cells).to_numpy())
+        filled_before = np.searchsorted(filled, offsets)
+        keep = np.diff(filled_before) > 0
+        used = filled[filled_before[1:][keep] - 1] - offsets[:-1][keep] + 1
+        if not keep.all():
+            cells = cells.filter(np.repeat(keep, widths))
+        return cls(cells, lines[keep], widths[keep].astype(np.int32), used.astype(np.int32))
+
+
+def _stretches(path: Path) -> Iterator[tuple[str, int]]:
+    """Yields the file's text, many whole lines at a time, and the number of lines before it."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    count = 0
+    done = 0
     try:
-        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            for count, line in enumerate(file, 1):
-                if "\0" in line:
-                    raise _not_text(path, count)
-                yield line
-    except UnicodeDecodeError as error:
-        raise _not_text(path, count + 1 + error.object.count(b"\n", 0, error.start)) from None
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            while text := file.read(_CHARACTERS_AT_ONCE) + file.readline():
+                if ("\0" in text or not text.isascii()) and (bad := _NOT_TEXT.search(text)):
+                    raise _not_text(path, done + _plain_ends(text[: bad.start()]).count("\n") + 1)
+                yield text, done
+                done += _plain_ends(text).count("\n")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{path}: the gzip file is damaged or cut short ({error}).") from None
+
+
+def _plain_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _lines(stretches: Iterable[tuple[str, int]]) -> Iterator[str]:
+    return itertools.chain.from_iterable(io.StringIO(text, newline="") for text, _ in stretches)
 
 
 def _not_text(path: Path, line: int) -> ValueError:
@@ -111,22 +131,43 @@ def _reader(lines: Iterator[str], separator: str, strict: bool) -> Iterator[list
     )
 
 
-def _parse(path: Path, separator: str, line_ends: "array[int]") -> Iterator[list[str]]:
-    reader = _reader(_lines(path), separator, strict=True)
-    try:
-        for row in reader:
-            line_ends.append(reader.line_num)  # type: ignore[attr-defined]
-            yield row
-    except csv.Error as error:
-        raise ValueError(
-            f"{path}, line {line_ends[-1] + 1}: a quote is misplaced or never closed, or a field "
-            f"is too long ({error})."
-        ) from None
+def _blocks(path: Path, separator: str) -> Iterator[tuple[pa.Array, np.ndarray]]:
+    """Yields rows of cells, with the line on which each row starts.
+
+    Arrow cuts the lines for as long as no rule of `csv` can apply, which is ten times as quick.
+    """
+    stretches = iter(if_slow(_stretches(path), "Reading megabytes"))
+    yield pa.array([], _ROWS), np.empty(0, int)
+    for text, done in stretches:
+        lines = pc.split_pattern(pa.array([_plain_ends(text)], _ROWS.value_type), "\n").values
+        long = pc.max(pc.binary_length(lines)).as_py() > csv.field_size_limit()
+        if long or separator == " " or (separator != "\t" and '"' in text):
+            rest = _lines(itertools.chain([(text, done)], stretches))
+            yield from _parse(path, _reader(rest, separator, strict=True), done)
+            return
+        yield pc.split_pattern(lines, separator), done + 1 + np.arange(len(lines))
+
+
+def _parse(path: Path, reader: Any, done: int) -> Iterator[tuple[pa.Array, np.ndarray]]:
+    while True:
+        rows, ends = [], [reader.line_num]
+        try:
+            for row in itertools.islice(reader, _ROWS_AT_ONCE):
+                rows.append(row)
+                ends.append(reader.line_num)
+        except csv.Error as error:
+            raise ValueError(
+                f"{path}, line {done + ends[-1] + 1}: a quote is misplaced or never closed, or a "
+                f"field is too long ({error})."
+            ) from None
+        if not rows:
+            return
+        yield pa.array(rows, _ROWS), done + 1 + np.array(ends[:-1])
 
 
 def _find_separator(path: Path, fields: int) -> str:
     """Returns the separator that best cuts the first lines into at least that many fields."""
-    lines = itertools.islice(filter(str.strip, _lines(path)), _SAMPLE_LINES)
+    lines = itertools.islice(filter(str.strip, _lines(_stretches(path))), _SAMPLE_LINES)
     sample = [line[: csv.field_size_limit()] for line in lines]
 
     def fit(separator: str) -> tuple[bool, int, int]:

@@ -184,10 +184,11 @@ def _refuse_likely_header(cells: Cells, triple: list[pa.Array]) -> None:
 
 def _refuse_likely_relation_last(path: Path, triple: list[pa.Array]) -> None:
     """Stops where the middle column is full of entities and the last has few labels."""
-    heads, middle, last = (pc.unique(column) for column in triple)
-    if len(middle) < max(_ENOUGH_LABELS, 2 * len(last)):
-        return
-    if 2 * pc.sum(pc.is_in(middle, heads)).as_py() > len(middle):
+    middle = pc.unique(triple[1])
+    for rows in (len(middle), len(triple[2])):  # The first rows mostly settle it.
+        if len(middle) < max(_ENOUGH_LABELS, 2 * len(last := pc.unique(triple[2][:rows]))):
+            return
+    if 2 * pc.sum(pc.is_in(middle, pc.unique(triple[0]))).as_py() > len(middle):
         raise ValueError(
             f"{path}: the columns look like head, tail, relation, as the second has "
             f"{len(middle):,} different labels and the third {len(last):,}. Say which order is "

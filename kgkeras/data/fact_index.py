@@ -1,34 +1,54 @@
 """Looking up which candidates are known answers, at a cost that follows the batch."""
 
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from kgkeras.data.queries import Queries
+
+_MOST_PAIRS = 1 << 62
+_TRIPLES_AT_ONCE = 1 << 19
 
 
 class AnswerIndex:
     """Distinct answers to queries, sorted by query and then by answer.
 
-    With `asked`, only the answers to those queries are kept, which is quicker.
+    Each is one number: that of its query, times the count of entities, plus the answer.
+
+    Args:
+        facts: the queries with their answers, whole or in parts.
+        num_entities: the count of entities.
+        num_relations: the count of relations.
+        asked: if given, only the answers to those queries are kept, which is quicker.
     """
 
     def __init__(
-        self, facts: Queries, num_entities: int, num_relations: int, asked: Queries | None = None
+        self,
+        facts: Queries | Iterator[Queries],
+        num_entities: int,
+        num_relations: int,
+        asked: Queries | None = None,
     ) -> None:
         self._entities = num_entities
         self._directed = 2 * num_relations
-        keys, answers = self._key(facts.anchors, facts.directed), facts.answers
+        parts = [facts] if isinstance(facts, Queries) else facts
+        entries: Iterable[tuple[np.ndarray, np.ndarray]] = (
+            (self._key(part.anchors, part.directed), part.answers) for part in parts
+        )
         if asked is not None:
-            kept = _may_be_in(keys, self._key(asked.anchors, asked.directed))
-            keys, answers = keys[kept], answers[kept]
-        numbers, keys = pd.factorize(keys, sort=True)
+            sieve = _sieve(self._key(asked.anchors, asked.directed))
+            entries = ((keys[kept], x[kept]) for keys, x in entries for kept in [sieve(keys)])
         # Each array ends in a sentinel, so a search never points past its end.
-        end = np.iinfo(np.int64).max
-        self._queries = np.append(keys, end)
-        pairs = np.sort(numbers * num_entities + answers)
-        self._pairs = np.append(pairs[np.diff(pairs, prepend=-1) > 0], end)
+        end = np.array([np.iinfo(np.int64).max])
+        self._queries = None
+        if self._directed * num_entities**2 >= _MOST_PAIRS:  # Only the queries that occur count.
+            entries = list(entries)
+            self._queries = np.unique(np.concatenate([*(keys for keys, _ in entries), end]))
+        pairs = np.concatenate([*(self._number(k) * num_entities + x for k, x in entries), end])
+        pairs.sort()
+        repeats = np.flatnonzero(pairs[1:] == pairs[:-1])
+        self._pairs = np.delete(pairs, repeats) if len(repeats) else pairs
 
     def contains(self, queries: Queries) -> np.ndarray:
         """Returns, for each query, whether its answer makes a known fact."""
@@ -76,13 +96,11 @@ class AnswerIndex:
         if groups == queries.size:
             each = queries.take(np.arange(groups)[:, None])
             return self.contains(each._replace(answers=negatives))
-        offsets, answered = self._by_answer
         flat = negatives.ravel()
-        entries, counts = _spans(offsets[flat], offsets[flat + 1])
-        offered = answered[entries]
+        offered, counts = self._answered_by(flat)
         asked = self._key(queries.anchors, queries.directed)
 
-        passed = _may_be_in(offered, asked)
+        passed = _sieve(asked)(offered)
         offered, columns = offered[passed], np.repeat(np.arange(len(flat)), counts)[passed]
         if groups > 1:
             group, columns = np.divmod(columns, k)
@@ -95,12 +113,27 @@ class AnswerIndex:
         known.ravel()[(found * k + columns)[asked[found] == offered]] = True
         return known.take(rows, axis=0)
 
+    def _answered_by(self, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the keys of the queries that each answers, joined, and their counts."""
+        offsets, answered = self._by_answer
+        entries, counts = _spans(offsets[entities], offsets[entities + 1])
+        return answered[entries], counts
+
     @cached_property
     def _by_answer(self) -> tuple[np.ndarray, np.ndarray]:
-        """A CSR map from an entity to the keys of the queries that it answers."""
-        numbers, answers = np.divmod(self._pairs[:-1], self._entities)
+        keys, answers = self._entries(slice(-1))
         offsets = np.append(0, np.bincount(answers, minlength=self._entities).cumsum())
-        return offsets, self._queries[numbers[np.argsort(answers)]]
+        return offsets, keys[np.argsort(answers)]
+
+    def _entries(self, places: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
+        """Returns their queries' keys, and their answers."""
+        pairs = self._pairs[places]
+        numbers = pairs // self._entities
+        keys = numbers if self._queries is None else self._queries[numbers]
+        return keys, pairs - numbers * self._entities
+
+    def _number(self, keys: np.ndarray) -> np.ndarray:
+        return keys if self._queries is None else np.searchsorted(self._queries, keys)
 
     def _bounds(self, queries: Queries) -> np.ndarray:
         first = self._first_pair(queries)
@@ -112,8 +145,10 @@ class AnswerIndex:
     def _first_pair(self, queries: Queries) -> np.ndarray:
         """Where each query's range of pairs starts; below all pairs if it has no answer."""
         keys = self._key(queries.anchors, queries.directed)
-        numbers = np.searchsorted(self._queries, keys)
-        return np.where(self._queries[numbers] == keys, numbers, -1) * self._entities
+        numbers = self._number(keys)
+        if self._queries is not None:
+            numbers = np.where(self._queries[numbers] == keys, numbers, -1)
+        return numbers * self._entities
 
 
 class FactIndex(AnswerIndex):
@@ -126,23 +161,29 @@ class FactIndex(AnswerIndex):
         num_relations: int,
         asked: Queries | None = None,
     ) -> None:
-        super().__init__(Queries.both_ways(triples), num_entities, num_relations, asked)
+        starts = range(0, len(triples), _TRIPLES_AT_ONCE)
+        parts = (Queries.both_ways(triples[start : start + _TRIPLES_AT_ONCE]) for start in starts)
+        super().__init__(parts, num_entities, num_relations, asked)
+
+    def _answered_by(self, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The facts that an entity answers are those that it anchors, reversed."""
+        entries, counts = _spans(self._offsets[entities], self._offsets[entities + 1])
+        keys, others = self._entries(entries)
+        directed = keys - np.repeat(entities.astype(np.int64) * self._directed, counts)
+        return self._key(others, directed ^ 1), counts
 
     @cached_property
-    def _by_answer(self) -> tuple[np.ndarray, np.ndarray]:
-        """Needs no sort: the facts that an entity answers are those that it anchors, reversed."""
-        numbers, others = np.divmod(self._pairs[:-1], self._entities)
-        entities, directed = np.divmod(self._queries[numbers], self._directed)
-        offsets = np.searchsorted(entities, np.arange(self._entities + 1))
-        return offsets, self._key(others, directed ^ 1)
+    def _offsets(self) -> np.ndarray:
+        firsts = self._number(np.arange(self._entities + 1) * self._directed)
+        return np.searchsorted(self._pairs, firsts * self._entities)
 
 
-def _may_be_in(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Returns the positions of the keys that are wanted, and of about 1% of the others."""
+def _sieve(wanted: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Its result gives the positions of the keys that are wanted, and of about 1% of the others."""
     size = 64 << len(wanted).bit_length()
-    sieve = np.zeros(size, bool)
-    sieve[wanted & (size - 1)] = True
-    return np.flatnonzero(sieve[keys & (size - 1)])
+    marks = np.zeros(size, bool)
+    marks[wanted & (size - 1)] = True
+    return lambda keys: np.flatnonzero(marks[keys & (size - 1)])
 
 
 def _spans(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -121,11 +121,9 @@ class Knowledge:
 
     def count_unseen(self, ids: np.ndarray) -> int:
         """Counts the triples with an entity or relation that no training fact mentions."""
-        entities, relations = (
-            np.zeros(len(self.entities), bool),
-            np.zeros(len(self.relations), bool),
-        )
-        entities[self.training[:, ::2]] = relations[self.training[:, 1]] = True
+        entities, relations = (np.zeros(len(labels), bool) for labels in self.by_column()[:2])
+        for seen, column in zip((entities, relations, entities), self.training.T, strict=True):
+            seen[column] = True
         return int((~(entities[ids[:, ::2]].all(axis=1) & relations[ids[:, 1]])).sum())
 
     def count_trained_on(self, ids: np.ndarray) -> int:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from kgkeras.data.columns import ROLES, Columns, Extra, check_columns, choose_columns
 from kgkeras.data.delimited import read_delimited
@@ -49,7 +51,10 @@ def read_triples(
     if isinstance(source, Graph) and columns is None and weight is None:
         return source
     table = read_columns(source, columns, header, separator, weight_column(weight))
-    return build_graphs([(_name_if_filled(source, table), table)])[0]
+    (graph,) = build_graphs([(_name_if_filled(source, table), table)])
+    del table
+    pa.default_memory_pool().release_unused()  # Otherwise Arrow keeps several times the file.
+    return graph
 
 
 def read_labelled(
@@ -183,13 +188,11 @@ def _as_frame(source: Any) -> pd.DataFrame:
 
 def build_graphs(tables: Sequence[tuple[str, list[pd.Series]]]) -> list[Graph]:
     """Returns a graph for each named table, all over the same labels. A fourth column weighs."""
-    coded = [[distinct_labels(column) for column in table[:3]] for _, table in tables]
-    entities = Vocabulary((x for t in coded for _, labels in t[::2] for x in labels), "entity")
-    relations = Vocabulary((x for t in coded for x in t[1][1]), "relation")
+    entities, ends = _numbered([column for _, table in tables for column in table[:3:2]], "entity")
+    relations, middles = _numbered([table[1] for _, table in tables], "relation")
     graphs = []
-    for (name, table), triple in zip(tables, coded, strict=True):
-        columns = zip((entities, relations, entities), triple, strict=True)
-        rows = np.stack([known.find(labels)[codes] for known, (codes, labels) in columns], axis=1)
+    for (name, table), *triple in zip(tables, ends[::2], middles, ends[1::2], strict=True):
+        rows = np.stack(triple, axis=1)
         weights = table[3].to_numpy() if len(table) > 3 else None
         every_row = Graph(rows, entities, relations, name=name, weights=weights)
         graphs.append(every_row.take(new_rows(rows, NO_TRIPLES)))
@@ -197,6 +200,15 @@ def build_graphs(tables: Sequence[tuple[str, list[pd.Series]]]) -> list[Graph]:
             _refuse_two_weights(every_row)
             report(f"{repeats:,} rows of {name} repeat an earlier fact. Each fact counts once.")
     return graphs
+
+
+def _numbered(columns: list[pd.Series], kind: str) -> tuple[Vocabulary, list[np.ndarray]]:
+    """Returns the labels of all columns, and each column's ids."""
+    alike = len({column.dtype for column in columns}) == 1
+    coded = list(map(distinct_labels, [pd.concat(columns)] if alike else columns))
+    known = Vocabulary(chain.from_iterable(labels for _, labels in coded), kind)
+    ids = np.concatenate([known.find(labels)[codes] for codes, labels in coded])
+    return known, np.split(ids, np.cumsum(list(map(len, columns)))[:-1])
 
 
 def _refuse_two_weights(rows: Graph) -> None:

@@ -7,7 +7,7 @@ NO_TRIPLES = np.empty((0, 3), np.int32)
 
 def sort_keys(triples: np.ndarray) -> np.ndarray:
     """Returns one int64 per row that sorts and compares as the row does."""
-    heads, relations, tails = (int(n) + 1 for n in triples.max(axis=0, initial=0))
+    heads, relations, tails = (int(column.max(initial=0)) + 1 for column in triples.T)
     pairs = triples[:, 0].astype(np.int64) * relations + triples[:, 1]
     if heads * relations * tails >= 2**63:
         pairs = np.unique(pairs, return_inverse=True)[1]
@@ -16,7 +16,11 @@ def sort_keys(triples: np.ndarray) -> np.ndarray:
 
 def first_rows(triples: np.ndarray) -> np.ndarray:
     """Returns where each distinct triple first stands, in the triples' sorted order."""
-    return np.unique(sort_keys(triples), return_index=True)[1]
+    keys = sort_keys(triples)
+    order = np.argsort(keys)  # Several times as quick as the stable sort of `np.unique`.
+    keys.sort()
+    is_first = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+    return order if is_first.all() else np.minimum.reduceat(order, np.flatnonzero(is_first))
 
 
 def union(*parts: np.ndarray) -> np.ndarray:
@@ -32,7 +36,10 @@ def difference(triples: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def new_rows(triples: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Returns the positions of that difference in `triples`."""
-    rows = np.sort(first_rows(np.concatenate([others, triples]))) - len(others)
+    both = np.concatenate([others, triples])
+    if np.diff(np.sort(sort_keys(both))).all():  # As is usual, nothing repeats.
+        return np.arange(len(triples))
+    rows = np.sort(first_rows(both)) - len(others)
     return rows[rows >= 0]
 
 

@@ -2,6 +2,8 @@
 
 import bisect
 import difflib
+import itertools
+import operator
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -37,8 +39,11 @@ def distinct_labels(column: Any) -> tuple[np.ndarray, list[Label]]:
     """Returns each cell's position among the column's distinct labels, and those labels."""
     if isinstance(column, list):
         column = pd.Series(column, dtype=object)
-    codes, values = pd.factorize(column, use_na_sentinel=False)
-    return codes, [v if type(v) is str else as_label(v) for v in values.tolist()]
+    # Arrow sorts quicker than `Vocabulary` would.
+    in_arrow = isinstance(getattr(column, "dtype", None), pd.ArrowDtype)
+    codes, values = pd.factorize(column, sort=in_arrow, use_na_sentinel=False)
+    labels = (values.to_numpy(object) if in_arrow else values).tolist()
+    return codes, [v if type(v) is str else as_label(v) for v in labels]
 
 
 class Vocabulary:
@@ -52,11 +57,13 @@ class Vocabulary:
     """
 
     def __init__(self, labels: Iterable[Label], kind: str) -> None:
-        by_text = {str(label): label for label in labels}
-        self.kind = kind
-        self._texts = sorted(by_text)
-        self._ids = {text: i for i, text in enumerate(self._texts)}
-        self._labels = np.array([by_text[text] for text in self._texts], dtype=object)
+        labels = list(labels)
+        self.kind, self._texts = kind, list(map(str, labels))
+        if not all(map(operator.lt, self._texts, itertools.islice(self._texts, 1, None))):
+            by_text = dict(zip(self._texts, labels, strict=True))
+            self._texts = sorted(by_text)
+            labels = [by_text[text] for text in self._texts]
+        self._labels = np.array(labels, dtype=object)
 
     def __len__(self) -> int:
         return len(self._texts)
@@ -75,17 +82,21 @@ class Vocabulary:
 
     def find(self, labels: Iterable[Label]) -> np.ndarray:
         """Returns each label's id, or -1 where it is unknown."""
-        return np.array([self._ids.get(str(label), -1) for label in labels], dtype=np.int32)
+        texts, wanted = self._texts, list(map(str, labels))
+        if wanted == texts:
+            return np.arange(len(texts), dtype=np.int32)
+        # A dict would be quicker, but take more memory than the labels themselves.
+        places = ((bisect.bisect(texts, text) - 1, text) for text in wanted)
+        return np.array([i if i >= 0 and texts[i] == text else -1 for i, text in places], np.int32)
 
     def encode(self, column: Any, place: str = "") -> np.ndarray:
         """Returns the id of every cell. An unknown label is an error, said to be in `place`."""
         codes, labels = distinct_labels(column)
         ids = self.find(labels)
-        missing = np.flatnonzero(ids < 0)
-        if len(missing):
-            row = int(np.argmax(codes == missing[0])) + 1
+        if (ids < 0).any():
+            row = int(np.argmax(ids[codes] < 0)) + 1
             where = f" in {place}, row {row}" if place else ""
-            raise UnknownLabelError(self.describe_unknown(labels[missing[0]], where))
+            raise UnknownLabelError(self.describe_unknown(labels[codes[row - 1]], where))
         return ids[codes]
 
     def describe_unknown(self, label: Label, where: str = "") -> str:

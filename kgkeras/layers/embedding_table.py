@@ -79,16 +79,17 @@ class EmbeddingTable(ChecksummedLayer):
         self.built = True
 
     def _first_rows(self) -> Iterator[Tensor]:
-        shape, config = (self.rows, self.dim), getattr(self.initializer, "get_config", dict)
+        shape = self.rows, self.dim
         if isinstance(self.initializer, keras.initializers.Zeros):
             return
         if not (pieces.is_large(shape) and type(self.initializer) in _SHAPELESS):
             yield self.initializer(shape, dtype="float32")
             return
+        config = self.initializer.get_config()
         for rows in pieces.spans(shape, "Making a table"):
-            seed = config()["seed"]
+            seed = config["seed"]
             seed = next(seeds([seed, int(rows[0])], 1)) if isinstance(seed, int) else None
-            own = type(self.initializer).from_config({**config(), "seed": seed})
+            own = type(self.initializer).from_config({**config, "seed": seed})
             yield own((len(rows), self.dim), dtype="float32")
 
     def _constrained(self, rows: Tensor) -> np.ndarray:

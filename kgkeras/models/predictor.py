@@ -1,7 +1,6 @@
 """The questions that every kind of model answers, in the user's own labels."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,11 @@ class Predictor:
     """A subclass gives its `knowledge` and its `_scoring`."""
 
     knowledge: Any
-    _scoring: Callable[[], Scoring]
+
+    if TYPE_CHECKING:
+
+        def _scoring(self) -> Scoring: ...
+
     _validation: RankingTask | None = None
 
     def evaluate(

@@ -88,7 +88,7 @@ class StoredModel(VectorModel):
                 arguments["encoder"] = extension.cloned(self.encoder)
         arguments["scorer"] = extension.cloned(self.network.scorer)
         sizes = SavedSizes(len(knowledge.entities), len(knowledge.relations))
-        model = type(self)(sizes, **arguments)
+        model = self._empty(sizes, arguments)
         model._knowledge, model._texts = knowledge, texts
         if self.compiled:
             model.compile(unbuilt_copy(self.optimizer), self.loss)
@@ -149,7 +149,11 @@ class StoredModel(VectorModel):
         storage.check_format(config.pop("format_version", None))
         for name in config.keys() & _OBJECTS:
             config[name] = keras.saving.deserialize_keras_object(config[name], custom_objects)
-        return cls(SavedSizes(**config.pop("sizes")), **config)
+        return cls._empty(SavedSizes(**config.pop("sizes")), config)
+
+    @classmethod
+    def _empty(cls, sizes: SavedSizes, arguments: dict[str, Any]) -> Self:
+        return cls(sizes, **arguments)  # type: ignore[arg-type]
 
     def _arguments(self) -> dict[str, Any]:
         """Those that make a model like this one, beside its sizes."""

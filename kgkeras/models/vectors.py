@@ -59,13 +59,8 @@ class VectorModel(TrainableModel):
             view: in a model with texts, `"facts"` or `"text"`. The default is the view in which
                 entities with and without facts can be compared.
         """
-        self._check_view(view)
-        if kind not in ("entity", "relation"):
-            raise ValueError(f'`kind` must be "entity" or "relation". Received: {kind!r}')
-        vocabulary = self.knowledge.entities if kind == "entity" else self.knowledge.relations
-        ids = np.arange(len(vocabulary)) if labels is None else label_ids(vocabulary, labels)
-        vectors = self._scoring().vectors(ids, kind, view)
-        return pd.DataFrame(vectors, index=vocabulary.decode(ids).rename(kind), copy=False)
+        table = self._vectors(labels, kind, view)
+        return pd.DataFrame(table.read(slice(None)), index=table.labels, copy=False)
 
     def similar(
         self,
@@ -152,7 +147,16 @@ class VectorModel(TrainableModel):
             if format == exports.SAVED_MODEL:
                 exports.write_scorer(draft, self._scoring(), self.knowledge, self._SLOTS)
             else:
-                exports.write_vectors(draft, format, self.embeddings(labels, kind, view), space)
+                exports.write_vectors(draft, format, self._vectors(labels, kind, view), space)
+
+    def _vectors(self, labels: Any, kind: str, view: str | None) -> exports.Vectors:
+        self._check_view(view)
+        if kind not in ("entity", "relation"):
+            raise ValueError(f'`kind` must be "entity" or "relation". Received: {kind!r}')
+        vocabulary = self.knowledge.entities if kind == "entity" else self.knowledge.relations
+        ids = np.arange(len(vocabulary)) if labels is None else label_ids(vocabulary, labels)
+        index, kernels = vocabulary.decode(ids).rename(kind), self._scoring()
+        return exports.Vectors(index, lambda rows: kernels.vectors(ids[rows], kind, view))
 
     def _check_view(self, view: str | None) -> None:
         if view not in (None, "facts", "text"):

@@ -5,10 +5,10 @@ import numpy as np
 from kgkeras.data import Graph
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
-from kgkeras.data.triples import difference
 
 # The share of a run after which the curriculum has reached every query.
 _RAMP = 0.7
+_MOST_PROBES = 500_000
 
 
 class SelfNegatives:
@@ -28,8 +28,11 @@ class SelfNegatives:
         self._loops = FactIndex(ids[ids[:, 0] == ids[:, 2]], len(graph.entity_vocabulary), count)
         self._one_way = None
         if curriculum:
-            unmirrored = np.bincount(difference(ids, ids[:, ::-1])[:, 1], minlength=count)
-            self._one_way = 2 * unmirrored >= np.bincount(ids[:, 1], minlength=count)
+            sample = ids[:: -(-len(ids) // _MOST_PROBES)]
+            mirrors = Queries.of(sample[:, ::-1], backward=False)
+            index = FactIndex(ids, len(graph.entity_vocabulary), count, mirrors)
+            unmirrored = np.bincount(sample[~index.contains(mirrors), 1], minlength=count)
+            self._one_way = 2 * unmirrored >= np.bincount(sample[:, 1], minlength=count)
 
     def __call__(self, queries: Queries, progress: float) -> np.ndarray:
         chosen = ~self._loops.contains(queries._replace(answers=queries.anchors))

@@ -1,7 +1,10 @@
+from unittest import mock
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kgkeras.data import fact_index
 from kgkeras.data.fact_index import FactIndex
 from kgkeras.data.queries import Queries
 from tests.helpers import id_facts
@@ -12,10 +15,11 @@ def test_an_empty_index_knows_nothing():
     assert not FactIndex(np.empty((0, 3), np.int32), 2, 1).contains(queries).any()
 
 
-@given(id_facts, st.integers(0, 999), st.sampled_from([1, 3, 12]))
-def test_every_lookup_equals_a_search_of_the_facts(facts, seed, groups):
+@given(id_facts, st.integers(0, 999), st.sampled_from([1, 3, 12]), st.booleans())
+def test_every_lookup_equals_a_search_of_the_facts(facts, seed, groups, huge):
     rng = np.random.default_rng(seed)
-    index = FactIndex(np.array(facts * 2), 12, 3)
+    with mock.patch.multiple(fact_index, _MOST_PAIRS=0 if huge else 1 << 62, _TRIPLES_AT_ONCE=7):
+        index = FactIndex(np.array(facts * 2), 12, 3)
     queries = Queries.of(rng.integers(0, [12, 3, 12], (12, 3)), rng.random(12) < 0.5)
 
     def known(row, entity):
