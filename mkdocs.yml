@@ -14,6 +14,7 @@ nav:
   - data.md
   - defaults.md
   - training.md
+  - scale.md
   - samplers.md
   - evaluation.md
   - classification.md

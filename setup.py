@@ -24,6 +24,7 @@ DEV = [
     "mkdocstrings[python]",
     "mypy",
     "pytest",
+    "pytest-xdist",
     "ruff",
 ]
 

@@ -1,6 +1,8 @@
 import re
 import runpy
+import warnings
 
+import keras
 import numpy as np
 import pytest
 
@@ -8,7 +10,7 @@ import kgkeras as kg
 from tests.helpers import ROOT, ring_facts
 from tests.text import zoo
 
-PAGES = "tutorial training scorers samplers classification recommender"
+PAGES = "tutorial scorers samplers classification recommender scale"
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES.split())])
@@ -20,7 +22,13 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
 def model_of(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     names = {"__name__": "page"}
-    exec("\n".join(blocks), names)
+    keras.config.set_max_epochs(2)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Limiting epochs")
+            exec("\n".join(blocks), names)
+    finally:
+        keras.config.set_max_epochs(None)
     return names["model"]
 
 

@@ -106,7 +106,8 @@ class DualTower(StoredModel):
             if beside:
                 network = beside.network
             else:
-                network = sizes.network(DistMultLayer(), dim, False, settings, seed)
+                build_and_try(scorer := DistMultLayer(), dim, False)
+                network = sizes.network(scorer, dim, False, settings, seed)
 
         rate = tower_defaults.rate(network, link_loss is not None)
         towers = Towers(network, encoder, rate, seed) if encoder else None

@@ -156,6 +156,8 @@ class TrainableModel(backend.Trainer):
             if kwargs.pop(name) is not None and name != "shuffle":
                 advice = " Give read_triples a `weight` column." * (name == "sample_weight")
                 raise ValueError(f"`{name}` does not apply to training on a graph.{advice}")
+        if freeze_old and not any(mask.any() for mask in self.knowledge.newcomers or ()):
+            raise ValueError("`freeze_old` needs new entities or relations, from `extend`.")
         if not self.compiled:
             self.compile()
         is_split = bool(validation_split) and validation_data is None
@@ -325,10 +327,7 @@ class TrainableModel(backend.Trainer):
             wanted = settings.text_facts or 1, settings.text_negatives or 1
             feed.text = TextFeed(fusion, self._required_texts(), self.knowledge, wanted, shapes)
 
-        if freeze_old:
-            feed.newcomers = self.knowledge.newcomers
-            if not (feed.newcomers and any(mask.any() for mask in feed.newcomers)):
-                raise ValueError("`freeze_old` needs new entities or relations, from `extend`.")
+        feed.newcomers = self.knowledge.newcomers if freeze_old else None
         trainable = [v.trainable for part in optimized_variables(network, fusion) for v in part]
         if not any(trainable):
             raise ValueError("The model is frozen: it has no weights to train.")

@@ -96,7 +96,7 @@ class Backup(keras.callbacks.Callback):
             self.save(epoch + 1, 0)
 
     def on_train_end(self, logs: Logs = None) -> None:
-        if self._delete:
+        if self._delete and self.params["epochs"]:  # A run of no epochs only reads the backup.
             self.remove()
 
     def _variables(self) -> list[keras.Variable]:

@@ -53,6 +53,14 @@ def test_a_resumed_run_remembers_its_best_epoch(splits, unbroken, tmp_path, ever
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
 
 
+def test_no_epochs_read_a_backup_and_leave_it(graph, tmp_path):
+    first, second = (kg.models.LinkPredictor(graph, dim=8) for _ in range(2))
+    first.fit(graph, epochs=2, callbacks=[Backup(tmp_path, delete_checkpoint=False)], verbose=0)
+    second.fit(graph, epochs=0, callbacks=[Backup(tmp_path)], verbose=0)
+    assert same_weights(first, second)
+    assert list(tmp_path.glob("run-*"))
+
+
 def test_a_kill_while_writing_leaves_the_last_snapshot(tmp_path, monkeypatch):
     variable, series = keras.Variable(np.ones(3, "float32")), snapshots.Snapshots(tmp_path, "run")
     series.save([variable], {"step": 1})
