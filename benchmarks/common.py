@@ -4,6 +4,8 @@ import argparse
 import json
 import os
 import subprocess
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,16 @@ def parser(description: str | None) -> argparse.ArgumentParser:
         help="holds a folder for each data set, with train, valid and test as .tsv.gz",
     )
     return arguments
+
+
+def run_tables(arguments: argparse.ArgumentParser, *tables: Callable[[Any], None]) -> None:
+    """Calls the functions that `--tables` names, or all, with the parsed arguments."""
+    by_name = {table.__name__: table for table in tables}
+    arguments.add_argument("--tables", nargs="+", choices=by_name, default=list(by_name))
+    args = arguments.parse_args()
+    warnings.simplefilter("ignore", UserWarning)
+    for name in args.tables:
+        by_name[name](args)
 
 
 def run(*command: object, cwd: str | None = None, **env: str) -> str:

@@ -4,7 +4,6 @@ import argparse
 import runpy
 import statistics
 import time
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plain_keras
-from common import WORKERS, parser, print_header, print_row
+from common import WORKERS, parser, print_header, print_row, run_tables
 
 import kgkeras as kg
 from kgkeras.layers import BagOfWordsEncoder, ConvEncoder, DescriptionEncoder
@@ -146,16 +145,11 @@ def speed(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (equal_time, default, new_entities, speed)}
     arguments = parser(__doc__)
-    arguments.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     arguments.add_argument("--sets", nargs="+", help="run only these data sets")
     arguments.add_argument("--seconds", type=float, default=60, help="of equal training time")
     arguments.add_argument("--negatives", nargs="+", type=int, default=[16, 64], help="for speed")
-    args = arguments.parse_args()
-    warnings.simplefilter("ignore", kg.errors.DataWarning)
-    for name in args.tables:
-        tables[name](args)
+    run_tables(arguments, equal_time, default, new_entities, speed)
 
 
 if __name__ == "__main__":

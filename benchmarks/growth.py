@@ -1,19 +1,23 @@
 """Prints the docs' tables on `extend` and on precision, for FB15k-237."""
 
 import argparse
+import functools
 import time
-import warnings
 from typing import Any
 
 import numpy as np
-from common import parser, print_header, print_row
+from common import parser, print_header, print_row, run_tables
 
 import kgkeras as kg
 
-DIM, EPOCHS = 128, 20
+DIM, EPOCHS = 128, 16
 
 
-def trained(train: Any, **options: Any) -> tuple[kg.models.LinkPredictor, float]:
+load = functools.cache(kg.datasets.load)
+
+
+@functools.cache
+def trained(train: kg.Graph, **options: Any) -> tuple[kg.models.LinkPredictor, float]:
     start = time.perf_counter()
     model = kg.models.LinkPredictor(train, dim=DIM, **options)
     model.fit(train, epochs=EPOCHS, verbose=0)
@@ -26,7 +30,7 @@ def mrr(model: kg.models.LinkPredictor, facts: kg.Graph) -> str:
 
 def extending(args: argparse.Namespace) -> None:
     """Times include building or extending the model, and compiling its step."""
-    splits = kg.datasets.load(args.data / "fb15k-237")
+    splits = load(args.data / "fb15k-237")
     train, judged = splits.train, getattr(splits, args.split)
     held = np.random.default_rng(0).random(len(train.entities)) < 0.05
     of_held, facts = held[judged.ids[:, ::2]].any(axis=1), train.to_frame()
@@ -38,7 +42,7 @@ def extending(args: argparse.Namespace) -> None:
     print_header("run", "MRR of the new", "MRR of the old", "seconds")
     full, seconds = trained(train)
     print_row("trained on all", *(mrr(full, part) for part in parts), f"{seconds:.1f}")
-    old, _ = trained(facts[~is_new])
+    old, _ = trained(kg.read_triples(facts[~is_new]))
     for title, epochs, frozen in [
         ("extended", 0, False),
         *(
@@ -56,7 +60,7 @@ def extending(args: argparse.Namespace) -> None:
 
 
 def precision(args: argparse.Namespace) -> None:
-    splits = kg.datasets.load(args.data / "fb15k-237")
+    splits = load(args.data / "fb15k-237")
     print_header("setting", "MRR", "seconds")
     for options in ({}, {"table_dtype": "float16"}, {"mixed_precision": True}):
         model, seconds = trained(splits.train, **options)
@@ -65,15 +69,10 @@ def precision(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (extending, precision)}
     arguments = parser(__doc__)
-    arguments.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     arguments.add_argument("--split", choices=("valid", "test"), default="test")
     arguments.add_argument("--epochs", nargs="+", type=int, default=[4], help="after extending")
-    args = arguments.parse_args()
-    warnings.simplefilter("ignore", kg.errors.DataWarning)
-    for name in args.tables:
-        tables[name](args)
+    run_tables(arguments, extending, precision)
 
 
 if __name__ == "__main__":

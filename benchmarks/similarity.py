@@ -3,11 +3,10 @@
 import argparse
 import functools
 import itertools
-import warnings
 from typing import Any
 
 import numpy as np
-from common import parser, print_header, print_row
+from common import parser, print_header, print_row, run_tables
 from descriptions import train_for
 
 import kgkeras as kg
@@ -87,16 +86,11 @@ def beside(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (towers, beside)}
     arguments = parser(__doc__)
-    arguments.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     arguments.add_argument("--sets", nargs="+", default=SETS, help="run only these data sets")
     arguments.add_argument("--seconds", type=float, default=30, help="of equal training time")
     arguments.add_argument("--steps", type=int, default=4000, help="of a link predictor")
-    args = arguments.parse_args()
-    warnings.simplefilter("ignore", kg.errors.DataWarning)
-    for name in args.tables:
-        tables[name](args)
+    run_tables(arguments, towers, beside)
 
 
 if __name__ == "__main__":

@@ -22,11 +22,11 @@ from kgkeras.layers.scoring.algebra import inner, inverse_root, transform, unit
 from kgkeras.progress import if_slow
 
 # Sizes come from short lists, since XLA compiles again for every new shape.
-_HEIGHTS = (1, 32, 512, 1024)
+_HEIGHTS = (1, 32, 512)
 _INDEX_HEIGHT = 4096  # FAISS scans a cell once for all the queries of a call that need it.
 _ROWS_AT_ONCE = (32, 1024, 16_384)
 _TILE_SCORES, _WIDEST_TILE = 1 << 20, 1 << 14
-_MOST_HELD = 1 << 25  # The numbers that a block of queries may hold between the stages.
+_MOST_HELD = 1 << 24  # The numbers that a block of queries may hold between the stages.
 _RESCORING_COST = 16  # That of a candidate in the second stage, in chunks to choose from.
 _PROBES = 1024
 _LEAST_FOR_AN_INDEX, _MOST_K_FOR_AN_INDEX = 20_000, 1000

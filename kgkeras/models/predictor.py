@@ -1,22 +1,18 @@
 """The questions that every kind of model answers, in the user's own labels."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kgkeras.evaluation.labelled import RankingTask, score_triples, top_answers
-from kgkeras.evaluation.scoring import Scoring
 
 
 class Predictor:
     """A subclass gives its `knowledge` and its `_scoring`."""
 
     knowledge: Any
-
-    if TYPE_CHECKING:
-
-        def _scoring(self) -> Scoring: ...
+    _scoring: Any
 
     _validation: RankingTask | None = None
 

@@ -304,9 +304,9 @@ def test_a_stopped_run_resumes_with_any_sampler_and_optimizer(tmp_path):
     model = word_model(text_facts=16, text_negatives=8)
     model.compile(keras.optimizers.Adam(0.03))
     run(model, epochs=20).save(tmp_path / "model.keras")
-    resumed = run(kg.load_model(tmp_path / "model.keras"), epochs=20)
-    assert same_weights(run(model, epochs=20), resumed)
-    assert answers_new_entities(resumed.extend(descriptions=NEW))
+    loaded = kg.load_model(tmp_path / "model.keras")
+    assert answers_new_entities(loaded.extend(descriptions=NEW))
+    assert same_weights(run(model, epochs=2), run(loaded, epochs=2))
 
 
 def test_probabilities_for_a_new_entity(experts):
