@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from common import parser, print_header, print_row, run_tables
 
 import kgkeras as kg
@@ -43,18 +44,18 @@ def extending(args: argparse.Namespace) -> None:
     full, seconds = trained(train)
     print_row("trained on all", *(mrr(full, part) for part in parts), f"{seconds:.1f}")
     old, _ = trained(kg.read_triples(facts[~is_new]))
-    for title, epochs, frozen in [
-        ("extended", 0, False),
-        *(
-            (f"and {n} epochs, {'frozen' if f else 'free'}", n, f)
-            for n in args.epochs
-            for f in (1, 0)
-        ),
+    new = facts[is_new]
+    mixed = pd.concat([new, facts[~is_new].sample(3 * len(new), random_state=0)])
+    for title, fitted, frozen in [
+        ("extended", None, False),
+        ("2 epochs of the new facts, frozen", new, True),
+        ("2 epochs of the new facts, free", new, False),
+        ("2 epochs with three old facts to each new one, frozen", mixed, True),
     ]:
-        start, new = time.perf_counter(), kg.read_triples(facts[is_new])
+        start = time.perf_counter()
         more = old.extend(new)
-        if epochs:
-            more.fit(new, epochs=epochs, freeze_old=bool(frozen), verbose=0)
+        if fitted is not None:
+            more.fit(fitted, epochs=2, freeze_old=frozen, verbose=0)
         seconds = time.perf_counter() - start
         print_row(title, *(mrr(more, part) for part in parts), f"{seconds:.1f}")
 
@@ -71,7 +72,6 @@ def precision(args: argparse.Namespace) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--split", choices=("valid", "test"), default="test")
-    arguments.add_argument("--epochs", nargs="+", type=int, default=[4], help="after extending")
     run_tables(arguments, extending, precision)
 
 

@@ -11,6 +11,8 @@ from kgkeras.layers.triple_scorer import TripleScorer
 
 _ROUNDS = 8
 _AT_ONCE = 8192
+# At the usual length, an ideal direction would outscore the true answers of like queries.
+_MODESTY = 0.55
 
 
 def start_from_neighbours(
@@ -48,7 +50,9 @@ def start_from_neighbours(
             shares = sparse.csr_array((1 / counts[slots[part]], (rows, np.arange(len(rows)))))
             means[touched] += shares @ guesses(links.take(part))
         if table.unit_norm or scorer.metric == "dot":  # There a guess is only a direction.
-            means *= usual / np.maximum(_lengths(means), 1e-20)
+            means *= (
+                (1.0 if table.unit_norm else _MODESTY) * usual / np.maximum(_lengths(means), 1e-20)
+            )
         pieces.write(table.embeddings, [means], ids)
         waiting[ids] = False
 

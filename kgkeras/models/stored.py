@@ -59,7 +59,7 @@ class StoredModel(VectorModel):
 
         ```python
         more = model.extend([("Ghent", "part_of", "Belgium")])
-        more.fit([("Ghent", "part_of", "Belgium")], freeze_old=True)
+        more.fit([("Ghent", "part_of", "Belgium"), *some_old_facts], freeze_old=True)
         model.extend(descriptions={"Ghent": "a port city in Belgium"}).similar("Ghent")
         ```
 
