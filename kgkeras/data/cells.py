@@ -134,7 +134,7 @@ def _reader(lines: Iterator[str], separator: str, strict: bool) -> Iterator[list
 def _blocks(path: Path, separator: str) -> Iterator[tuple[pa.Array, np.ndarray]]:
     """Yields rows of cells, with the line on which each row starts.
 
-    Arrow cuts the lines for as long as no rule of `csv` can apply, which is ten times as quick.
+    Arrow cuts the lines for as long as no rule of `csv` can apply, which is quicker.
     """
     stretches = iter(if_slow(_stretches(path), "Reading megabytes"))
     yield pa.array([], _ROWS), np.empty(0, int)

@@ -139,7 +139,7 @@ class StoredModel(VectorModel):
             "format_version": storage.FORMAT_VERSION,
             "name": self.name,
             "trainable": self.trainable,
-            "sizes": dict(zip(("entities", "relations"), self._sizes(), strict=True)),
+            "sizes": self._sizes()._asdict(),
             **{k: keras.saving.serialize_keras_object(v) for k, v in self._arguments().items()},
         }
 
@@ -166,6 +166,6 @@ class StoredModel(VectorModel):
             **vars(self.settings),
         }
 
-    def _sizes(self) -> tuple[int, int]:
+    def _sizes(self) -> SavedSizes:
         network = self.network
-        return network.entities.rows, network.relations.rows // (1 + network.reciprocal)
+        return SavedSizes(network.entities.rows, network.relations.rows // (1 + network.reciprocal))
