@@ -1,10 +1,14 @@
 """Which facts go into which batch."""
 
+import threading
+
 import numpy as np
 
 from kgkeras.data import Graph
 from kgkeras.data.queries import Queries
 from kgkeras.data.runs import count_runs, into_runs
+
+_SHUFFLING = threading.Lock()  # Otherwise each of the threads that make batches would shuffle.
 
 
 class Order:
@@ -51,22 +55,29 @@ class Order:
         return queries, weights.astype(np.float32), real
 
     def _epoch(self, epoch: int) -> np.ndarray:
+        with _SHUFFLING:
+            if epoch not in self._epochs:
+                self._epochs = {epoch: self._shuffled(epoch)}
+            return self._epochs[epoch]
+
+    def _shuffled(self, epoch: int) -> np.ndarray:
         """The epoch's facts in order, as 2 * row + backward, with all bits flipped in a gap."""
-        codes = self._epochs.get(epoch)
-        if codes is None:
-            both = np.random.default_rng([self._seed, 0, epoch // 2])
-            backward = both.integers(0, 2, self._runs, np.int8) ^ (epoch % 2)
-            rows, real = np.arange(self._runs)[:, None], np.array(True)
-            if self.run > 1:
-                shuffled = both.permutation(len(self.facts))
-                places, real = into_runs(self.facts[shuffled, 1], self.run)
-                rows = shuffled[places]
-            if self._head_chances is not None:
-                draws = (both.random(self._runs) + backward) / 2
-                backward = draws < self._head_chances[self.facts[rows[:, 0], 1]]
-            codes = 2 * rows + backward[:, None]
-            codes = np.where(real, codes, ~codes)
-            codes = codes[np.random.default_rng([self._seed, 1, epoch]).permutation(self._runs)]
-            codes = codes.ravel()
-            self._epochs = {epoch: codes}
-        return codes
+        both = np.random.default_rng([self._seed, 0, epoch // 2])
+        backward = both.integers(0, 2, self._runs, np.int8) ^ (epoch % 2)
+        rows = np.arange(self._runs, dtype=np.min_scalar_type(-2 * len(self.facts)))[:, None]
+        gaps = None
+        if self.run > 1:
+            shuffled = both.permutation(len(self.facts))
+            places, real = into_runs(self.facts[shuffled, 1], self.run)
+            rows, gaps = shuffled[places], ~real
+        if self._head_chances is not None:
+            draws = (both.random(self._runs) + backward) / 2
+            backward = draws < self._head_chances[self.facts[rows[:, 0], 1]]
+        codes = 2 * rows + backward[:, None]
+        if gaps is not None:
+            codes[gaps] = ~codes[gaps]
+        rng = np.random.default_rng([self._seed, 1, epoch])
+        if self.run > 1:
+            return rng.permutation(codes).ravel()
+        rng.shuffle(codes[:, 0])  # Along one axis it is several times as quick.
+        return codes.ravel()
