@@ -16,7 +16,7 @@ from kgkeras.backend.sharding import distribute
 from kgkeras.data import Graph, Splits, read_descriptions, read_labelled, read_triples
 from kgkeras.models.storage import load_model
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 __all__ = [
     "Graph",

@@ -19,6 +19,10 @@ class NotCalibratedError(ValueError):
     """Probabilities were asked of a model that has no calibration for its current weights."""
 
 
+class LimitError(ValueError):
+    """The input is past one of the stated limits."""
+
+
 class DataWarning(UserWarning):
     """Something about the facts that the user should know, such as repeated rows."""
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 import kgkeras as kg
 from kgkeras.data.read import refuse_labelled
+from kgkeras.data.sources import Reading, is_table
 from kgkeras.data.triples import union
 from kgkeras.exports import format_for
 from kgkeras_cli import interruption
@@ -84,7 +85,7 @@ def calibrate(args: Namespace) -> Result:
     false = _false_triples(args)
     if args.label is None:
         if os.path.isfile(args.source):
-            refuse_labelled(args.source, **_reading(args))
+            refuse_labelled(args.source, Reading(**_reading(args)))
         data = _read(args)
         true = data.valid if isinstance(data, kg.Splits) else data
     else:
@@ -155,7 +156,7 @@ def _read(args: Namespace) -> kg.Graph | kg.Splits:
     source = "sample" if args.source is None else args.source
     if args.source and os.path.exists(source):
         source = Path(source)  # A folder of the user's wins over a named set.
-    is_file = isinstance(source, Path) and not source.is_dir()
+    is_file = isinstance(source, Path) and is_table(source)
     read = kg.read_triples if is_file else kg.datasets.load
     return read(source, weight=getattr(args, "weight", None), **_reading(args))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import kgkeras as kg
-from kgkeras.datasets.loading import NAMED
+from kgkeras.datasets.loading import SAMPLE
 
 # One direction of each of WordNet's pointers, so that no fact gives away its inverse.
 RELATIONS = {
@@ -87,7 +87,7 @@ def write(path: Path, rows: list[tuple[object, ...]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Derives the embedded sample from WordNet 3.0.")
     parser.add_argument("wordnet", type=Path, help="the folder that holds data.noun")
-    parser.add_argument("--out", type=Path, default=NAMED["sample"])
+    parser.add_argument("--out", type=Path, default=SAMPLE)
     args = parser.parse_args()
 
     synsets, licence = read_nouns(args.wordnet)

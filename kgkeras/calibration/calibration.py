@@ -1,6 +1,6 @@
 """What `calibrate` learns, and how it is used and stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +72,17 @@ class Calibration:
     def probabilities(self, scoring: Scoring, knowledge: Knowledge, ids: np.ndarray) -> np.ndarray:
         rows = evidence(scoring, knowledge, ids, self.rivals)
         return expit(regression.log_odds(self.lines, rows, ids[:, 1]))
+
+    def without_facts(self, scoring: Scoring, knowledge: Knowledge) -> "Calibration":
+        """Returns a copy whose probe is of random triples."""
+        if self.context:
+            raise ValueError(
+                "The calibration reads the training facts. To save the model without them, "
+                "first calibrate it with context=False."
+            )
+        sizes = list(map(len, knowledge.by_column()))
+        triples = np.random.default_rng(0).integers(sizes, size=self.probe.triples.shape)
+        return replace(self, probe=Probe.of(scoring, triples))
 
     def cuts(self) -> np.ndarray:
         """Returns the thresholds by relation id. The user may have changed them."""

@@ -1,5 +1,6 @@
 """The file of a `PerRelationClassifier`: a zip of its model and, by skops, the rest."""
 
+import io
 import os
 import tempfile
 import zipfile
@@ -10,8 +11,9 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from kgkeras.data.files.opening import check_archive
 from kgkeras.models import LinkPredictor
-from kgkeras.models.storage import load_model, replacing
+from kgkeras.models.storage import load_model, replacing, unpack
 
 _FORMAT_VERSION = 1
 _MODEL, _STATE = "model.keras", "classifiers.skops"
@@ -37,14 +39,10 @@ def read(
 ) -> tuple[LinkPredictor, dict[str, Any]]:
     import skops.io
 
-    with open(path, "rb") as file, tempfile.TemporaryDirectory() as folder:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                content, inner = archive.read(_STATE), archive.extract(_MODEL, folder)
-        except Exception as error:  # zipfile raises six kinds of error on damaged input.
-            raise ValueError(
-                f"{path} is damaged, cut short or not a PerRelationClassifier: {error}."
-            ) from error
+    with tempfile.TemporaryDirectory() as folder:
+        unpack(path, folder, _STATE, "a PerRelationClassifier")
+        content, inner = Path(folder, _STATE).read_bytes(), Path(folder, _MODEL)
+        check_archive(zipfile.ZipFile(io.BytesIO(content)), path)
         if doubted := sorted({*skops.io.get_untrusted_types(data=content)} - {_TREE, *trusted}):
             raise ValueError(
                 f"{path} holds types that skops does not vouch for. If you trust its source, "

@@ -1,7 +1,6 @@
-"""Finding the facts among the cells of a CSV or TSV file."""
+"""Finding the facts among the cells of a text file or a sheet."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pyarrow.compute as pc
 
 from kgkeras.data.cells import Cells
 from kgkeras.data.columns import ROLES, Columns, Extra, choose_columns, find_name, named_roles
-from kgkeras.data.values import ValueFault
+from kgkeras.data.values import ValueFault, refuse_marks
 
 _HEADER_WITHIN = 30
 # With fewer rows than this, a label that occurs once is no evidence of anything.
@@ -19,20 +18,15 @@ _ENOUGH_LABELS = 20
 
 
 def read_delimited(
-    path: Path,
-    columns: Columns | None,
-    header: bool | None,
-    separator: str | None,
-    extra: Extra | None,
+    cells: Cells, columns: Columns | None, header: bool | None, extra: Extra | None, all_true: bool
 ) -> list[pd.Series]:
     """Returns the heads, relations and tails of a file, and its extra values, row by row."""
-    cells = Cells(path, separator)
     if not len(cells):
-        raise ValueError(f"{path}: the file is empty.")
+        raise ValueError(f"{cells.name}: the file is empty.")
     at = _find_header(cells, columns, header, extra)
     rows = np.arange(len(cells)) if at is None else _rows_under(cells, at)
     if not len(rows):
-        raise ValueError(f"{path}: the file has a header but no facts.")
+        raise ValueError(f"{cells.name}: the file has a header but no facts.")
 
     names = [] if at is None else cells.row(at)[: cells.used[at]]
     width = len(names) or int(np.bincount(cells.used[rows]).argmax())
@@ -43,7 +37,9 @@ def read_delimited(
             raise cells.error(at, f"expected 3 columns ({', '.join(ROLES)}) in the header")
     elif names:
         used = [i for i in used if names[i] or _any(pc.not_equal(cells.column(i, rows), ""))]
-    positions = choose_columns(str(path), used, names, columns, extra)
+    positions = choose_columns(cells.name, used, names, columns, extra)
+    if all_true and columns is None:
+        refuse_marks(cells.name, names, positions, lambda i: cells.column(i, rows).to_pandas())
     # Without a header, a column that most rows leave empty is not counted in `width`.
     limit = width if names or columns is None else int(np.bincount(cells.widths[rows]).argmax())
     _check_widths(cells, rows, width, max(width, limit))
@@ -53,7 +49,7 @@ def read_delimited(
     if at is None and header is None:
         _refuse_likely_header(cells, triple)
     if at is None and columns is None:
-        _refuse_likely_relation_last(path, triple)
+        _refuse_likely_relation_last(cells.name, triple)
     table = [pd.Series(pd.arrays.ArrowExtensionArray(column)) for column in triple]
     if extra:
         try:
@@ -68,8 +64,9 @@ def _any(flags: pa.Array) -> bool:
 
 
 def _used_columns(cells: Cells, rows: np.ndarray, width: int) -> list[int]:
-    used = [i for i in range(width) if _any(pc.not_equal(cells.column(i, rows), ""))]
-    return used if width > 3 else list(range(width))
+    if width <= 3:
+        return list(range(width))
+    return [i for i in range(width) if _any(pc.not_equal(cells.column(i, rows), ""))]
 
 
 def _find_header(
@@ -134,7 +131,7 @@ def _rows_under(cells: Cells, at: int) -> np.ndarray:
         if sum(map(bool, cells.row(above))) >= 3 and cells.used[above] == cells.used[at]:
             raise cells.error(
                 above,
-                f"this row stands above the header on line {cells.lines[at]}, and could be a "
+                f"this row stands above the header on {cells.at(at)}, and could be a "
                 "title or a fact",
                 "Delete it or move it below the header.",
             )
@@ -152,9 +149,10 @@ def _check_widths(cells: Cells, rows: np.ndarray, least: int, most: int) -> None
         advice = ""
         if row == 0 and cells.used[0] == 1:
             advice = "If this is a title, delete it or put a header under it."
-        elif cells.used[row] > most and cells.separator != "\t":
-            advice = f"Put quotes around a label that contains {cells.separator!r}."
-        raise cells.error(row, f"expected {least} fields{roles}, found {cells.widths[row]}", advice)
+        elif cells.used[row] > most:
+            advice = cells.quoting_advice("label")
+        found = cells.widths[row] if cells.separator else cells.used[row]
+        raise cells.error(row, f"expected {least} fields{roles}, found {found}", advice)
 
 
 def _check_labels(cells: Cells, rows: np.ndarray, triple: list[pa.Array]) -> None:
@@ -164,7 +162,7 @@ def _check_labels(cells: Cells, rows: np.ndarray, triple: list[pa.Array]) -> Non
         raise cells.error(rows[row], f"the {ROLES[role]} is empty")
     for role, column in zip(ROLES, triple, strict=True):
         for row in np.flatnonzero(pc.match_substring(column, "\n")):
-            if cells.separator in column[row].as_py():
+            if cells.separator and cells.separator in column[row].as_py():
                 raise cells.error(rows[row], f"a quote in the {role} runs on into the next row")
 
 
@@ -182,7 +180,7 @@ def _refuse_likely_header(cells: Cells, triple: list[pa.Array]) -> None:
         raise _header_or_fact(cells, 0)
 
 
-def _refuse_likely_relation_last(path: Path, triple: list[pa.Array]) -> None:
+def _refuse_likely_relation_last(name: str, triple: list[pa.Array]) -> None:
     """Stops where the middle column is full of entities and the last has few labels."""
     middle = pc.unique(triple[1])
     for rows in (len(middle), len(triple[2])):  # The first rows mostly settle it.
@@ -190,7 +188,7 @@ def _refuse_likely_relation_last(path: Path, triple: list[pa.Array]) -> None:
             return
     if 2 * pc.sum(pc.is_in(middle, pc.unique(triple[0]))).as_py() > len(middle):
         raise ValueError(
-            f"{path}: the columns look like head, tail, relation, as the second has "
+            f"{name}: the columns look like head, tail, relation, as the second has "
             f"{len(middle):,} different labels and the third {len(last):,}. Say which order is "
             "right with columns=(0, 2, 1) or columns=(0, 1, 2)."
         )

@@ -1,10 +1,8 @@
 """Reading a text for each entity."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,8 @@ import pandas as pd
 
 from kgkeras.data.cells import Cells
 from kgkeras.data.columns import Columns, find_name, plain_name
+from kgkeras.data.sources import Reading, open_source
+from kgkeras.data.table import Table
 from kgkeras.data.vocabulary import Label, as_label
 
 _TEXT_NAME = re.compile(
@@ -30,6 +30,7 @@ def read_descriptions(
     *,
     header: bool | None = None,
     separator: str | None = None,
+    **options: Any,
 ) -> dict[Label, str]:
     """Reads a mapping from each entity's label to its text.
 
@@ -42,44 +43,53 @@ def read_descriptions(
     A missing text becomes an empty one. Two different texts for one label are an error.
 
     Args:
-        source: the path of a UTF-8 CSV or TSV file (gzipped if it ends in `.gz`), a DataFrame,
-            a mapping, a Series that is indexed by label, or (label, text) pairs.
+        source: a file as in `read_triples`, a DataFrame, a mapping, a Series that is indexed by
+            label, (label, text) pairs, or a NetworkX graph whose nodes have a text.
         columns: the names or positions of the labels' column, then of the texts'. Several
             texts are joined by a colon; a name belongs first. By default the columns are found
             by name or, if there are two, taken in order.
         header: whether a file has a header. By default this is worked out.
         separator: the character between a file's fields. By default this is worked out.
+        **options: `encoding` and `sheet` as in `read_triples`, and the `language` that is
+            preferred among RDF's labels and comments, by default `"en"`.
     """
     if columns is not None and (isinstance(columns, str) or len(columns) < 2):
         raise ValueError(f"`columns` must name the label, then the text. Received: {columns!r}")
-    if isinstance(source, str | os.PathLike):
-        return _from_file(Cells(Path(source).expanduser(), separator, fields=2), columns, header)
+    opened = open_source(source, "descriptions", Reading(separator=separator, **options))
+    if isinstance(opened, Cells):
+        return _from_cells(opened, columns, header)
+    return _gather(_rows(opened, columns), opened.at, opened.name)
+
+
+def _rows(table: Table, columns: Columns | None) -> Iterable[Sequence[Any]]:
+    source = table.content
+    row = Mapping if columns is None else Mapping | list | tuple
+    if isinstance(source, list) and source and all(isinstance(each, row) for each in source):
+        source = pd.DataFrame(source, dtype=object)
     if isinstance(source, pd.DataFrame):
         name = source.index.name
         if source.shape[1] == 1 or (name is not None and name not in source):
             source = source.reset_index()
-        positions = _choose("the DataFrame", list(source), columns)
-        source = source.iloc[:, positions].itertuples(index=False, name=None)
-    elif isinstance(source, Mapping | pd.Series):
-        source = source.items()
-    elif isinstance(source, Iterable):
-        source = map(_pair, source)
-    else:
-        raise TypeError(f"Expected a path, a table or a mapping of texts. Received: {source!r}")
-    return _gather(source, lambda row: f"row {row + 1}", "The descriptions")
+        positions = _choose(table.name, list(source), columns)
+        return source.iloc[:, positions].itertuples(index=False, name=None)
+    if isinstance(source, Mapping | pd.Series):
+        return source.items()
+    if isinstance(source, Iterable):
+        return (_pair(pair, table, i) for i, pair in enumerate(source))
+    raise TypeError(f"Expected a path, a table or a mapping of texts. Received: {source!r}")
 
 
 def joined(parts: Iterable[str]) -> str:
     return ": ".join(filter(None, parts))
 
 
-def _pair(row: Any) -> Sequence[Any]:
-    if isinstance(row, str | Mapping) or not pd.api.types.is_list_like(row) or len(row) != 2:
-        raise ValueError(f"Each description needs its label, as (label, text). Received: {row!r}")
-    return row
+def _pair(pair: Any, table: Table, row: int) -> Sequence[Any]:
+    if isinstance(pair, str | Mapping) or not pd.api.types.is_list_like(pair) or len(pair) != 2:
+        raise table.error(row, "each description needs its label, as (label, text)", pair)
+    return pair
 
 
-def _from_file(cells: Cells, columns: Columns | None, header: bool | None) -> dict[Label, str]:
+def _from_cells(cells: Cells, columns: Columns | None, header: bool | None) -> dict[Label, str]:
     at = None if header is False else _find_header(cells, columns, bool(header))
     names = [] if at is None else cells.row(at)[: cells.used[at]]
     rows = np.arange(0 if at is None else at + 1, len(cells))
@@ -87,19 +97,19 @@ def _from_file(cells: Cells, columns: Columns | None, header: bool | None) -> di
     repeats = rows[np.asarray(cells.column(0, rows)) == names[0]] if names else []
     rows = np.setdiff1d(rows, [row for row in repeats if cells.row(row)[: len(names)] == names])
     if not len(rows):
-        raise ValueError(f"{cells.path}: the file has no descriptions.")
+        raise ValueError(f"{cells.name}: the file has no descriptions.")
 
     width = len(names) or max(int(np.bincount(cells.used[rows]).argmax()), 2)
     if columns is not None and not names:
         width = max(width, int(np.bincount(cells.widths[rows]).argmax()))
     for row in rows[(cells.widths[rows] < 2) | (cells.used[rows] > width)][:1]:
-        advice = f"Put quotes around a text that contains {cells.separator!r}."
-        if cells.widths[row] < 2 or cells.separator in "\t ":
+        advice = cells.quoting_advice("text")
+        if cells.widths[row] < 2 or cells.separator in ("\t", " "):
             advice = "Save texts with tabs or line breaks as CSV, and put a header under a title."
         raise cells.error(row, f"expected {width} fields, found {cells.widths[row]}", advice)
-    positions = _choose(str(cells.path), names or [""] * width, columns)
+    positions = _choose(cells.name, names or [""] * width, columns)
     table = zip(*(cells.column(position, rows).to_pylist() for position in positions), strict=True)
-    return _gather(table, lambda row: f"line {cells.lines[rows[row]]}", str(cells.path))
+    return _gather(table, lambda row: cells.at(rows[row]), cells.name)
 
 
 def _find_header(cells: Cells, columns: Columns | None, sure: bool) -> int | None:
@@ -141,6 +151,7 @@ def _choose(place: str, names: list[Any], columns: Columns | None) -> list[int]:
     texts = [i for i in positions if _TEXT_NAME.fullmatch(plain[i])]
     others = [i for i in positions if i not in texts]
     labels = others if len(others) == 1 else [i for i in others if _LABEL_NAME.fullmatch(plain[i])]
+    labels = [plain.index("node")] if "node" in plain else labels
     if len(labels) == len(texts) == 1:
         return [*labels, *texts]
     if len(positions) == 2:

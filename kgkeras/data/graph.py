@@ -9,6 +9,8 @@ import pandas as pd
 
 from kgkeras.data.columns import ROLES
 from kgkeras.data.split import split_rows
+from kgkeras.data.summary import Summary
+from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.data.vocabulary import Label, Vocabulary
 
 
@@ -26,7 +28,11 @@ class Graph:
     Attributes:
         ids: int32 array (facts, 3) of positions in `entities`, `relations` and `entities`.
         weights: float32 array with each fact's weight in training, or None.
+        repeats: how many rows of its source repeated an earlier one.
     """
+
+    repeats = 0
+    _train_and_test: tuple[np.ndarray, np.ndarray] | None = None
 
     def __init__(
         self,
@@ -81,6 +87,14 @@ class Graph:
         )
         return frame if self.weights is None else frame.assign(weight=self.weights)
 
+    def summary(self) -> Summary:
+        """Returns the counts, first rows, degrees and kinds of relation. Print it.
+
+        For any split of a graph or a data set, it also finds the test facts that an inverse
+        relation in the training split gives away.
+        """
+        return Summary.of(self, *self._train_and_test or (self.ids, NO_TRIPLES))
+
     def split(self, valid: float = 0.05, test: float = 0.05, seed: int = 0) -> "Splits":
         """Holds out random facts, keeping every entity and relation in `train`.
 
@@ -118,4 +132,5 @@ class Splits(NamedTuple):
         graphs = [copy.copy(part) for part in parts]
         for graph in graphs:
             graph.siblings = (*(other.ids for other in graphs if other is not graph), *siblings)
+            graph._train_and_test = parts[0].ids, parts[2].ids
         return cls(*graphs)

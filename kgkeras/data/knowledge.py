@@ -14,6 +14,9 @@ from kgkeras.data.triples import NO_TRIPLES, degrees, difference, union
 from kgkeras.data.vocabulary import Vocabulary
 from kgkeras.errors import UnknownLabelError, report
 
+Masks = tuple[np.ndarray, np.ndarray]
+_MASKS = ("newcomers", "withheld")
+
 
 class Knowledge:
     """A model's labels, the facts that it was trained on, and those that were held out.
@@ -23,6 +26,8 @@ class Knowledge:
     Attributes:
         newcomers: masks of the entities and relations that had no training fact before the
             last `extend`.
+        withheld: in a model that was saved without its facts, masks of the entities and
+            relations that they mentioned.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -30,7 +35,8 @@ class Knowledge:
         self.relations = graph.relation_vocabulary
         self.training = graph.ids
         self.held_out = union(NO_TRIPLES, *graph.siblings)
-        self.newcomers: tuple[np.ndarray, np.ndarray] | None = None
+        self.newcomers: Masks | None = None
+        self.withheld: Masks | None = None
         self._training_index: FactIndex | None = None
         self._degrees: np.ndarray | None = None
 
@@ -101,6 +107,33 @@ class Knowledge:
     def add_held_out(self, graph: Graph) -> None:
         self.held_out = union(self.held_out, self.align(graph).ids)
 
+    def without_facts(self) -> "Knowledge":
+        bare = Knowledge(self.graph(NO_TRIPLES))
+        bare.withheld = self.mentioned()
+        return bare
+
+    def require_facts(self, purpose: str, advice: str = "Use a model that has them.") -> None:
+        if self.withheld:
+            raise ValueError(
+                f"The model was saved without its facts and texts, which {purpose} needs. {advice}"
+            )
+
+    def mentioned(self) -> Masks:
+        """Marks the entities and the relations that have a training fact."""
+        if self.withheld:
+            return self.withheld
+        entities, relations = (np.zeros(len(labels), bool) for labels in self.by_column()[:2])
+        for seen, column in zip((entities, relations, entities), self.training.T, strict=True):
+            seen[column] = True
+        return entities, relations
+
+    def rehearsed(self, held_out: np.ndarray) -> np.ndarray:
+        """Returns the training facts that have nothing of the last `extend`, less some others."""
+        assert self.newcomers is not None
+        ids, (entities, relations) = self.training, self.newcomers
+        is_new = entities[ids[:, ::2]].any(axis=1) | relations[ids[:, 1]]
+        return difference(ids[~is_new], held_out)
+
     def training_index(self) -> FactIndex:
         if self._training_index is None:
             self._training_index = self.index(self.training)
@@ -109,6 +142,7 @@ class Knowledge:
     def training_degrees(self) -> np.ndarray:
         if self._degrees is None:
             self._degrees = degrees(self.training, len(self.entities))
+            self._degrees += self.withheld[0] if self.withheld else 0
         return self._degrees
 
     def index(self, triples: np.ndarray, asked: Queries | None = None) -> FactIndex:
@@ -116,14 +150,15 @@ class Knowledge:
 
     def filter_for(self, graph: Graph) -> FactIndex:
         """Indexes every known fact that could be a rival when an aligned graph is ranked."""
+        if not any(map(len, graph.siblings)):
+            advice = "Pass a split that knows its training split, or filtered=False."
+            self.require_facts("filtered ranking", advice)
         known = np.concatenate([self.training, self.held_out, graph.ids, *graph.siblings])
         return self.index(known, Queries.both_ways(graph.ids))
 
     def count_unseen(self, ids: np.ndarray) -> int:
         """Counts the triples with an entity or relation that no training fact mentions."""
-        entities, relations = (np.zeros(len(labels), bool) for labels in self.by_column()[:2])
-        for seen, column in zip((entities, relations, entities), self.training.T, strict=True):
-            seen[column] = True
+        entities, relations = self.mentioned()
         return int((~(entities[ids[:, ::2]].all(axis=1) & relations[ids[:, 1]])).sum())
 
     def count_trained_on(self, ids: np.ndarray) -> int:
@@ -135,8 +170,9 @@ class Knowledge:
         (folder / "labels.json").write_text(json.dumps(labels), encoding="ascii")
         np.save(folder / "training.npy", self.training, allow_pickle=False)
         np.save(folder / "held_out.npy", self.held_out, allow_pickle=False)
-        if self.newcomers:
-            np.save(folder / "newcomers.npy", np.concatenate(self.newcomers), allow_pickle=False)
+        for name in _MASKS:
+            if masks := getattr(self, name):
+                np.save(folder / f"{name}.npy", np.concatenate(masks), allow_pickle=False)
 
     @classmethod
     def load(cls, folder: Path) -> "Knowledge":
@@ -154,11 +190,12 @@ class Knowledge:
             return ids
 
         loaded = cls(Graph(facts("training.npy"), entities, relations, [facts("held_out.npy")]))
-        if (folder / "newcomers.npy").exists():
-            marks = np.load(folder / "newcomers.npy", allow_pickle=False)
-            if marks.dtype != bool or marks.shape != (len(entities) + len(relations),):
-                raise ValueError("newcomers.npy does not match labels.json.")
-            loaded.newcomers = marks[: len(entities)], marks[len(entities) :]
+        for name in _MASKS:
+            if (folder / f"{name}.npy").exists():
+                marks = np.load(folder / f"{name}.npy", allow_pickle=False)
+                if marks.dtype != bool or marks.shape != (len(entities) + len(relations),):
+                    raise ValueError(f"{name}.npy does not match labels.json.")
+                setattr(loaded, name, (marks[: len(entities)], marks[len(entities) :]))
         return loaded
 
     def by_column(self) -> tuple[Vocabulary, Vocabulary, Vocabulary]:

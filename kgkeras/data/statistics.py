@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgkeras.data.triples import degrees
+from kgkeras.data.triples import degrees, pair_keys
 
 _MOST_PROBES = 10_000
 _MOSTLY = 0.7
@@ -25,9 +25,9 @@ class Statistics(NamedTuple):
     @classmethod
     def of(cls, training: np.ndarray, validation: np.ndarray) -> "Statistics":
         """Takes id triples. Without validation facts, each training fact stands for a new one."""
-        pairs = np.sort(_pairs(training))
+        pairs = np.sort(pair_keys(training))
         if len(validation):
-            probes, needed = _pairs(validation), 1
+            probes, needed = pair_keys(validation), 1
         else:
             probes, needed = pairs[:: -(-len(pairs) // _MOST_PROBES)], 2
         links = np.searchsorted(pairs, probes, "right") - np.searchsorted(pairs, probes)
@@ -42,8 +42,3 @@ class Statistics(NamedTuple):
     def density(self) -> float:
         """Facts per entity."""
         return self.facts / self.entities
-
-
-def _pairs(triples: np.ndarray) -> np.ndarray:
-    heads, tails = triples[:, 0].astype(np.int64), triples[:, 2]
-    return np.minimum(heads, tails) << 32 | np.maximum(heads, tails)

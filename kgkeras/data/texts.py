@@ -19,7 +19,10 @@ class Texts:
         inputs: a row for each, as the encoder prepared it.
         present: whether the entity has a text.
         lengths: each row's number of tokens, or zeros if the rows are vectors.
+        encoded: what the encoder made of them, where the texts themselves are withheld.
     """
+
+    encoded: dict[str, np.ndarray] | None = None
 
     def __init__(self, texts: list[str], inputs: np.ndarray) -> None:
         self.texts, self.inputs = texts, inputs
@@ -49,9 +52,17 @@ class Texts:
         inputs[kept, : self.inputs.shape[1]] = self.inputs[self.present]
         return Texts(texts, inputs)
 
+    def withheld(self, encoded: dict[str, np.ndarray]) -> "Texts":
+        """Returns texts that are all a question mark, and score as these do."""
+        bare = Texts(["?" * bool(text) for text in self.texts], np.zeros_like(self.inputs))
+        bare.encoded = encoded
+        return bare
+
     def save(self, folder: Path) -> None:
         (folder / "texts.json").write_text(json.dumps(self.texts), encoding="ascii")
         np.save(folder / "text_inputs.npy", self.inputs, allow_pickle=False)
+        if self.encoded:
+            np.savez(folder / "text_vectors.npz", **self.encoded)  # type: ignore[arg-type]
 
     @classmethod
     def load(cls, folder: Path, entities: int) -> "Texts":
@@ -59,7 +70,11 @@ class Texts:
         inputs = np.load(folder / "text_inputs.npy", allow_pickle=False)
         if not len(texts) == len(inputs) == entities:
             raise ValueError("The file is damaged: its texts do not match its labels.")
-        return cls(texts, inputs)
+        loaded = cls(texts, inputs)
+        if (folder / "text_vectors.npz").exists():
+            with np.load(folder / "text_vectors.npz", allow_pickle=False) as file:
+                loaded.encoded = dict(file)
+        return loaded
 
 
 def by_entity(descriptions: Mapping[Label, str], entities: Vocabulary) -> list[str]:

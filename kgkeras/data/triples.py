@@ -1,6 +1,7 @@
 """Set operations on arrays of id triples, shaped (facts, 3): head, relation, tail."""
 
 import numpy as np
+import pandas as pd
 
 NO_TRIPLES = np.empty((0, 3), np.int32)
 
@@ -12,6 +13,12 @@ def sort_keys(triples: np.ndarray) -> np.ndarray:
     if heads * relations * tails >= 2**63:
         pairs = np.unique(pairs, return_inverse=True)[1]
     return pairs * tails + triples[:, 2]
+
+
+def pair_keys(triples: np.ndarray) -> np.ndarray:
+    """Returns one int64 per row that names its two entities, in either order."""
+    heads, tails = triples[:, 0].astype(np.int64), triples[:, 2]
+    return np.minimum(heads, tails) << 32 | np.maximum(heads, tails)
 
 
 def first_rows(triples: np.ndarray) -> np.ndarray:
@@ -36,11 +43,12 @@ def difference(triples: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def new_rows(triples: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Returns the positions of that difference in `triples`."""
-    both = np.concatenate([others, triples])
-    if np.diff(np.sort(sort_keys(both))).all():  # As is usual, nothing repeats.
-        return np.arange(len(triples))
-    rows = np.sort(first_rows(both)) - len(others)
-    return rows[rows >= 0]
+    keys = sort_keys(np.concatenate([others, triples]) if len(others) else triples)
+    ordered = np.sort(keys)
+    repeated = np.flatnonzero(pd.Series(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]]))
+    is_new = np.ones(len(keys), bool)  # As a rule, few repeat.
+    is_new[repeated] = ~pd.Series(keys[repeated]).duplicated()
+    return np.flatnonzero(is_new[len(others) :])
 
 
 def degrees(triples: np.ndarray, num_entities: int = 0) -> np.ndarray:

@@ -1,9 +1,7 @@
 """Reading which types the entities have."""
 
-import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,8 @@ import pandas as pd
 
 from kgkeras.data.cells import Cells
 from kgkeras.data.columns import plain_name
+from kgkeras.data.sources import Reading, open_source
+from kgkeras.data.table import Table
 from kgkeras.data.vocabulary import Vocabulary, distinct_labels
 from kgkeras.errors import report
 
@@ -23,8 +23,9 @@ def read_types(source: Any, entities: Vocabulary) -> np.ndarray:
     The entities' column is the one that holds the most of them. Rows about anything else, as
     a title is, are passed over. The types are in the other column, or in the one so named.
     """
-    place = os.fspath(source) if isinstance(source, str | os.PathLike) else "`types`"
-    table = _table(source).replace("", None).dropna(axis=1, how="all")
+    opened = open_source(source, "types", Reading())
+    place = opened.name
+    table = _frame(opened).replace("", None).dropna(axis=1, how="all")
     ids = {name: _ids(column, entities) for name, column in table.items()}
     own = max(ids, key=lambda name: len(np.unique(ids[name][ids[name] >= 0])), default=None)
     if own is None or ids[own].max() < 0:
@@ -52,11 +53,11 @@ def read_types(source: Any, entities: Vocabulary) -> np.ndarray:
     return np.stack([ids[own][found], codes], axis=1)
 
 
-def _table(source: Any) -> pd.DataFrame:
-    if isinstance(source, str | os.PathLike):
-        cells = Cells(Path(source).expanduser(), fields=2)
+def _frame(cells: Cells | Table) -> pd.DataFrame:
+    if isinstance(cells, Cells):
         rows, width = np.arange(len(cells)), cells.used.max(initial=0)
         return pd.DataFrame({i: cells.column(i, rows).to_pandas() for i in range(width)})
+    source = cells.content
     if isinstance(source, Mapping | pd.Series):
         source = list(source.items())
     table = pd.DataFrame(source, dtype=object)

@@ -1,12 +1,18 @@
 """A fourth column: each fact's weight, or whether it is true."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
+
+from kgkeras.data.columns import plain_name
 
 _TRUTH = {
     **dict.fromkeys("1 +1 1.0 1,0 true t yes y positive pos".split(), 1),
     **dict.fromkeys("0 -1 0.0 0,0 -1.0 -1,0 false f no n negative neg".split(), 0),
 }
+_MARK_NAMES = "label truth true istrue correct iscorrect valid isvalid positive target y".split()
 _GREATEST_WEIGHT = 1e12
 
 
@@ -36,6 +42,28 @@ def parse_truth(column: pd.Series) -> np.ndarray:
     truth = column.astype(str).str.strip().str.lower().map(_TRUTH)
     _refuse(truth.isna(), "the label must be 1, 0, -1, true, false, yes or no")
     return truth.to_numpy(bool)
+
+
+def refuse_marks(
+    place: str, names: Sequence[Any], taken: Sequence[int], column: Callable[[int], pd.Series]
+) -> None:
+    """Stops where one of a table's other columns says that some of its rows are false."""
+    for position, name in enumerate(names):
+        if position not in taken and plain_name(name) in _MARK_NAMES:
+            marks = column(position).dropna()
+            try:
+                truth = parse_truth(marks[marks.astype(str) != ""])
+            except ValueFault:
+                continue
+            if 0 < truth.sum() < len(truth):
+                raise marked_false(place, (~truth).sum())
+
+
+def marked_false(place: str, count: int) -> ValueError:
+    return ValueError(
+        f"{place}: a column seems to mark {count:,} triples as false. Read it with "
+        "kg.read_labelled, or else name the three columns of the facts with `columns`."
+    )
 
 
 def _numbers(texts: pd.Series, point: str, thousands: str) -> pd.Series:

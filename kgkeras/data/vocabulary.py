@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kgkeras.errors import UnknownLabelError
+from kgkeras import limits
+from kgkeras.errors import LimitError, UnknownLabelError
 
 Label = str | int | float
 
@@ -59,6 +60,12 @@ class Vocabulary:
     def __init__(self, labels: Iterable[Label], kind: str) -> None:
         labels = list(labels)
         self.kind, self._texts = kind, list(map(str, labels))
+        limits.check_ids(len(labels), f"The {kind} list")
+        if len(longest := max(self._texts, key=len, default="")) > limits.LONGEST_LABEL:
+            raise LimitError(
+                f'The {kind} "{longest[:60]}..." has {len(longest):,} characters, and the limit '
+                f"for a label is {limits.LONGEST_LABEL:,}."
+            )
         if not all(map(operator.lt, self._texts, itertools.islice(self._texts, 1, None))):
             by_text = dict(zip(self._texts, labels, strict=True))
             self._texts = sorted(by_text)

@@ -1,4 +1,4 @@
-"""Data sets that come already split: a folder of files, or the embedded sample."""
+"""Data sets that come already split: a folder of files, a benchmark set, or the embedded sample."""
 
 from kgkeras.datasets.loading import load, load_descriptions
 

@@ -3,22 +3,29 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kgkeras.data.columns import Columns, MissingColumnError
+from kgkeras.data.columns import Columns, Extra, MissingColumnError, plain_name
 from kgkeras.data.descriptions import joined, read_descriptions
+from kgkeras.data.files.opening import COMPRESSIONS
 from kgkeras.data.graph import Splits
-from kgkeras.data.read import build_graphs, read_columns, weight_column
+from kgkeras.data.numbering import build_graphs
+from kgkeras.data.read import read_columns, weight_column
+from kgkeras.data.sources import ENDINGS, Reading, is_table
 from kgkeras.data.triples import NO_TRIPLES, new_rows
+from kgkeras.data.values import parse_truth
 from kgkeras.data.vocabulary import Label
+from kgkeras.datasets.catalog import CATALOG
 from kgkeras.errors import report
 
-NAMED = {"sample": Path(__file__).parent / "sample"}
+SAMPLE = Path(__file__).parent / "sample"
 
 _SPLITS = {"train": "train|training", "valid": "valid|validation|val|dev", "test": "test|testing"}
 _STEMS = {**_SPLITS, "names": "names?", "descriptions": "descriptions?"}
+_ENDING = "".join(f"({'|'.join(map(re.escape, each))})?" for each in (ENDINGS, COMPRESSIONS))
 
 
 def load(
@@ -28,11 +35,13 @@ def load(
     header: bool | None = None,
     separator: str | None = None,
     weight: str | int | None = None,
+    **options: Any,
 ) -> Splits:
     """Loads `(train, valid, test)` over one set of labels.
 
     ```python
     train, valid, test = kg.datasets.load("sample")
+    train, valid, test = kg.datasets.load("fb15k-237")  # downloaded once
     ```
 
     A held-out fact whose entity is not in `train` is kept, as benchmarks require, and
@@ -40,36 +49,47 @@ def load(
     left out of the later one, with a warning.
 
     Args:
-        name_or_folder: `"sample"`, or a folder with files named `train`, `valid` (or `dev`)
-            and `test`, ending in `.tsv`, `.csv` or `.txt`, gzipped or not. Only `train`
-            must be there.
+        name_or_folder: `"sample"`, the name of a benchmark set, an OpenKE folder, or a folder
+            with files named `train`, `valid` (or `dev`) and `test`, in any format that
+            `read_triples` takes. Only `train` must be there.
         columns: as in `read_triples`.
         header: as in `read_triples`.
         separator: as in `read_triples`.
         weight: as in `read_triples`. Only `train` must have that column.
+        **options: as in `read_triples`.
     """
     folder = _folder(name_or_folder, "read_triples")
     files = {split: path for split in _SPLITS if (path := _find(folder, split))}
     if "train" not in files:
-        raise FileNotFoundError(f"{folder}: there is no train.tsv, train.csv or train.txt.")
-
-    def read(split: str) -> list[pd.Series]:
-        try:
-            return read_columns(files[split], columns, header, separator, weight_column(weight))
-        except MissingColumnError:
-            if split == "train":
-                raise
-            return read_columns(files[split], columns, header, separator)
-
-    graphs = dict(zip(files, build_graphs([(str(files[s]), read(s)) for s in files]), strict=True))
+        raise FileNotFoundError(f"{folder}: there is no train.tsv, train.csv or the like.")
+    reading, extra = Reading(columns, header, separator, **options), weight_column(weight)
+    tables = [(str(files["train"]), read_columns(files["train"], reading, extra, all_true=True))]
+    tables += [(str(path), _held_out(path, reading, extra)) for path in [*files.values()][1:]]
+    graphs = dict(zip(files, build_graphs(tables), strict=True))
     parts = [graphs["train"]]
     for split in ("valid", "test"):
         graph = graphs.get(split, parts[0].with_ids(NO_TRIPLES))
         parts.append(graph.take(new_rows(graph.ids, np.concatenate([p.ids for p in parts]))))
         parts[-1].name = str(files.get(split, f"the {split} split of {folder}"))
+        parts[-1].repeats = graph.repeats
         if shared := len(graph) - len(parts[-1]):
             report(f"{shared:,} facts of {files[split]} are in an earlier split, and count there.")
     return Splits.of(parts)
+
+
+def _held_out(path: Path, reading: Reading, weight: Extra | None) -> list[pd.Series]:
+    """Such a file may lack the weights, or have false triples that a column marks."""
+    try:
+        return read_columns(path, reading, weight, all_true=True)
+    except ValueError as error:
+        if weight and isinstance(error, MissingColumnError):
+            return _held_out(path, reading, None)
+        try:
+            *triple, truth = read_columns(path, reading, Extra(None, parse_truth))
+        except ValueError:
+            raise error from None
+    report(f"{(~truth).sum():,} triples of {path} are marked false, and are left out.")
+    return [column[truth.to_numpy()] for column in triple]
 
 
 def load_descriptions(
@@ -93,20 +113,30 @@ def load_descriptions(
 
 
 def _folder(name_or_folder: str | os.PathLike[str], reader: str) -> Path:
-    named = NAMED.get(name_or_folder) if isinstance(name_or_folder, str) else None
-    folder = named or Path(name_or_folder).expanduser()
-    if folder.is_file():
+    if name_or_folder == "sample":
+        return SAMPLE
+    folder = Path(name_or_folder).expanduser()
+    if is_table(folder):
         raise NotADirectoryError(f"{folder} is a file. Read it with kg.{reader}.")
-    if not folder.is_dir():
+    if folder.is_dir():
+        return folder
+    name = {plain_name(name): name for name in CATALOG}.get(plain_name(name_or_folder))
+    if name is None or not re.fullmatch(r"[\w-]+", os.fspath(name_or_folder)):
         raise FileNotFoundError(
-            f"{folder}: there is no such file or folder, and the named sets are {list(NAMED)}."
+            f"{folder}: there is no such file or folder, and the named sets are "
+            f"{['sample', *CATALOG]}."
         )
-    return folder
+    from kgkeras.datasets.download import fetch  # pooch is slow to import.
+
+    return fetch(name)
 
 
 def _find(folder: Path, split: str) -> Path | None:
-    pattern = re.compile(rf"({_STEMS[split]})(\.(tsv|csv|txt|tab))?(\.gz)?", re.IGNORECASE)
-    found = sorted(p for p in folder.iterdir() if pattern.fullmatch(p.name) and p.is_file())
+    """OpenKE's files count only where there are no others."""
+    found: list[Path] = []
+    for name in (f"({_STEMS[split]}){_ENDING}", rf"{split}2id\.txt"):
+        paths = (path for path in folder.iterdir() if re.fullmatch(name, path.name, re.IGNORECASE))
+        found = found or sorted(filter(is_table, paths))
     if len(found) > 1:
         raise ValueError(
             f"{folder}: both {found[0].name} and {found[1].name} could be the {split} file. "

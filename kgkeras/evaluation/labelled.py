@@ -124,6 +124,8 @@ def top_answers(
         )
     triples = np.stack(np.broadcast_arrays(*columns), axis=1)
 
+    if exclude_known and knowledge.withheld:
+        report("The model was saved without its facts, so they are not hidden among the answers.")
     search = best_relations if open_slot == 1 else best_entities
     found = search(
         kernels,

@@ -26,6 +26,7 @@ class PairTask(RankingTask):
     def __init__(
         self, knowledge: Knowledge, triples: Any, *options: Any, k: Any = RECALL_AT
     ) -> None:
+        knowledge.require_facts("`evaluate`")
         self.cuts = [positive_int("k", n) for n in np.ravel(k).tolist()]
         known = knowledge.graph(knowledge.training)
         known.siblings = (knowledge.held_out,)

@@ -41,15 +41,20 @@ class TextStore:
             self._parts["has_facts"].assign(degrees[:, None] > 0)
             self._degrees = degrees
         if (fingerprint := np.asarray(self._fingerprint()).tobytes()) != self._encoded_with:
-            names = self._parts.keys() & {"text", "mask"}
-            parts = {n: np.zeros(self._parts[n].shape, self._parts[n].dtype) for n in names}
-            described = np.flatnonzero(self._texts.present)
-            for rows, encoded in in_batches(self._encode, self._texts.inputs[described]):
-                for name, values in parts.items():
-                    values[described[rows]] = widened(encoded[name], values.shape[1])
-            for name, values in parts.items():
+            for name, values in self.encoded().items():
                 self._parts[name].assign(values)
             self._encoded_with = fingerprint
+
+    def encoded(self) -> dict[str, np.ndarray]:
+        if self._texts.encoded:
+            return self._texts.encoded
+        names = self._parts.keys() & {"text", "mask"}
+        parts = {n: np.zeros(self._parts[n].shape, self._parts[n].dtype) for n in names}
+        described = np.flatnonzero(self._texts.present)
+        for rows, encoded in in_batches(self._encode, self._texts.inputs[described]):
+            for name, values in parts.items():
+                values[described[rows]] = widened(encoded[name], values.shape[1])
+        return parts
 
     def entities(self, ids: Tensor) -> Parts:
         stored = {name: take_rows(variable, ids) for name, variable in self._parts.items()}

@@ -48,6 +48,7 @@ class CalibratedPredictor(Predictor):
         """
         if base_rate is not None and proportion("base_rate", base_rate) in (0, 1):
             raise ValueError(f"`base_rate` must be above 0 and below 1. Received: {base_rate!r}")
+        self.knowledge.require_facts("`calibrate`")
         rng, sampled = np.random.default_rng([self.seed, 5]), examples.is_sampled(negatives)
         scoring, knowledge = self._scoring(), self.knowledge
         triples = examples.gather(scoring, knowledge, valid, negatives, skip_unknown, rng)

@@ -30,6 +30,7 @@ class DescribedModel(StoredModel):
             The columns `relation`, `position`, `word` and `weight`. A relation's weights sum to
             1, and the words that were pooled into one state share its weight equally.
         """
+        self.knowledge.require_facts("`attention`")
         encoder, kernels = self.encoder, self._scoring()
         if not (isinstance(encoder, WordEncoder) and encoder.attention):
             raise ValueError(
@@ -55,6 +56,7 @@ class DescribedModel(StoredModel):
         )
 
     def _score_with_texts(self, fusion: Fusion, ids: Tensor) -> Tensor:
+        self.knowledge.require_facts("a call of the model as a layer")
         outside = ops.isnan(self.network(ids))  # The tables give NaN for an id that they lack.
         known = self._required_texts(), self.knowledge.training_degrees() > 0
         scores = score_ids(self.network, fusion, *known, ops.where(outside[..., None], 0, ids))

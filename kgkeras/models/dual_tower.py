@@ -128,6 +128,7 @@ class DualTower(StoredModel):
         structure = self.entity_table(ids)
         if self.fusion is None:
             return unit(structure)
+        self.knowledge.require_facts("a call of the model as a layer")
         outside = ops.isnan(structure)  # The table gives NaN for an id that it lacks.
         rows = ops.reshape(ops.where(outside[..., 0], 0, ops.cast(ids, "int32")), (-1,))
         known = self._required_texts(), self.knowledge.training_degrees() > 0

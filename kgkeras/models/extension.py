@@ -33,11 +33,8 @@ def grown(
         return np.stack([places[i % 2][ids[:, i]] for i in range(3)], axis=1)
 
     knowledge = Knowledge(Graph(moved(old.training), entities, relations, [moved(old.held_out)]))
-    seen = knowledge.training[:, 1]
-    knowledge.newcomers = (
-        knowledge.training_degrees() == 0,
-        np.bincount(seen, minlength=len(relations)) == 0,
-    )
+    seen = knowledge.mentioned()
+    knowledge.newcomers = ~seen[0], ~seen[1]
     if graph:
         aligned = knowledge.align(graph)
         knowledge.add_training(aligned)

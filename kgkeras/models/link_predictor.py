@@ -147,8 +147,12 @@ class LinkPredictor(CalibratedPredictor, DescribedModel):
 
     def save_assets(self, folder: str) -> None:
         super().save_assets(folder)
-        if self.calibration:
-            self.calibration.save(Path(folder))
+        calibration = self.calibration
+        if calibration and self._withholding:
+            is_current = calibration.probe.holds(scoring := self._scoring())
+            calibration = calibration.without_facts(scoring, self.knowledge) if is_current else None
+        if calibration:
+            calibration.save(Path(folder))
 
     def load_assets(self, folder: str | None) -> None:
         super().load_assets(folder)

@@ -14,10 +14,11 @@ from typing import Any
 import keras
 
 from kgkeras.backend import sharding
+from kgkeras.data.files.opening import check_archive
+from kgkeras.errors import LimitError
 from kgkeras.training.snapshots import flush
 
-FORMAT_VERSION = 4
-_LARGE = 1 << 28
+FORMAT_VERSION = 5
 
 
 def check_format(version: object) -> None:
@@ -90,35 +91,32 @@ def load_model(path: str | os.PathLike[str], **kwargs: Any) -> Any:
         path: a `.keras` file.
         **kwargs: passed to `keras.saving.load_model`.
     """
-    with open(path, "rb") as file, tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
+        # Keras itself would hold a copy of the weights in memory, or unpack them beside the file.
+        unpack(path, folder, "assets/labels.json", "a kgkeras model")
         try:
-            source = _checked(zipfile.ZipFile(file), os.path.getsize(path), folder) or path
-        except Exception as error:  # zipfile raises six kinds of error on damaged input.
-            if getattr(error, "errno", None) == errno.ENOSPC:
-                raise OSError(
-                    f"There is no room to unpack {path} in {folder}. Set TMPDIR."
-                ) from None
-            raise ValueError(
-                f"{path} is damaged, cut short or not a kgkeras model: {error}."
-            ) from error
-        if not os.fspath(path).endswith(".keras"):
-            raise ValueError(f"{path} cannot be loaded: Keras needs its name to end in .keras.")
-        try:
-            return keras.saving.load_model(source, **kwargs)
+            return keras.saving.load_model(folder, **kwargs)
+        except MemoryError:
+            raise
         except Exception as error:
             raise ValueError(f"{path} cannot be loaded: {_cause(error)}") from error
 
 
-def _checked(archive: zipfile.ZipFile, size: int, folder: str) -> str | None:
-    """A large archive is unpacked, as Keras would hold a copy of it in memory."""
-    if "assets/labels.json" not in archive.namelist():
-        raise zipfile.BadZipFile("it holds no labels")
-    if _LARGE <= sum(member.file_size for member in archive.infolist()) <= size:
-        archive.extractall(folder)
-        return folder
-    if member := archive.testzip():
-        raise zipfile.BadZipFile(f"wrong checksum for {member}")
-    return None
+def unpack(path: str | os.PathLike[str], folder: str, member: str, kind: str) -> None:
+    """Unpacks a zip file of some kind, which must have that member. None lands outside `folder`."""
+    with open(path, "rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+            check_archive(archive, path)
+            if member not in archive.namelist():
+                raise zipfile.BadZipFile(f"it holds no {member}")
+            archive.extractall(folder)
+        except LimitError:
+            raise
+        except Exception as error:  # zipfile raises six kinds of error on damaged input.
+            if getattr(error, "errno", None) == errno.ENOSPC:
+                raise OSError(f"There is no room to unpack {path}. Set TMPDIR.") from None
+            raise ValueError(f"{path} is damaged, cut short or not {kind}: {error}.") from error
 
 
 def _cause(error: BaseException) -> str:

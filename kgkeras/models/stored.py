@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, Self
 
 import keras
 
-from kgkeras import backend
+from kgkeras import backend, limits
 from kgkeras.backend import sharding
 from kgkeras.data import Graph, read_descriptions, read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.texts import Texts
 from kgkeras.layers import EmbeddingTable, ScoringLayer
 from kgkeras.layers.triple_scorer import TripleScorer
-from kgkeras.models import capacity, extension, storage
+from kgkeras.models import capacity, extension, seal, storage
 from kgkeras.models.newcomers import start_from_neighbours
 from kgkeras.models.settings import Settings
 from kgkeras.models.vectors import VectorModel
@@ -38,6 +38,7 @@ class SavedSizes(NamedTuple):
         self, scorer: ScoringLayer, dim: int, reciprocal: bool, settings: Settings, seed: int
     ) -> TripleScorer:
         """Makes tables of these sizes."""
+        limits.check_ids(max(self), "The model")
         shape = self.relations * (2 if reciprocal else 1), scorer.relation_width(dim)
         capacity.check_tables((self.entities, dim), shape, settings.table_dtype)
         first, second = settings.initializers(seed)
@@ -53,13 +54,15 @@ class StoredModel(VectorModel):
     """A subclass takes `SavedSizes` for its graph, along with its own `_arguments`."""
 
     _HAS_RELATIONS = True
+    _withholding = False
+    _config_checksum: int | None = None
 
     def extend(self, triples: Any = None, descriptions: Any = None) -> Self:
         """Returns a model that also knows new entities and relations. Nothing is retrained.
 
         ```python
         more = model.extend([("Ghent", "part_of", "Belgium")])
-        more.fit([("Ghent", "part_of", "Belgium"), *some_old_facts], freeze_old=True)
+        more.fit([("Ghent", "part_of", "Belgium")], freeze_old=True)
         model.extend(descriptions={"Ghent": "a port city in Belgium"}).similar("Ghent")
         ```
 
@@ -74,6 +77,7 @@ class StoredModel(VectorModel):
         """
         if triples is None and descriptions is None:
             raise ValueError("Give `triples`, `descriptions` or both.")
+        self.knowledge.require_facts("`extend`")
         if descriptions is not None:
             self._required_texts()
         backend.sync(self)
@@ -99,16 +103,36 @@ class StoredModel(VectorModel):
         return model
 
     def save(
-        self, filepath: Any, overwrite: bool = True, zipped: Any = None, **kwargs: Any
+        self,
+        filepath: Any,
+        overwrite: bool = True,
+        zipped: Any = None,
+        *,
+        include_facts: bool = True,
+        **kwargs: Any,
     ) -> None:
-        """Writes one `.keras` file. If that fails, an earlier file of that name stays whole."""
+        """Writes one `.keras` file. If that fails, an earlier file of that name stays whole.
+
+        Args:
+            filepath: a name that ends in `.keras`.
+            overwrite: whether an earlier file may be replaced.
+            zipped: as in Keras, but it cannot be False.
+            include_facts: whether the file holds the known facts and the texts. Without them the
+                model gives the same scores, but cannot hide known facts or learn more.
+            **kwargs: passed to `keras.Model.save`.
+        """
         if not str(filepath).endswith(".keras") or zipped is False:
             raise ValueError(f"A model is saved as one .keras file. Received: {filepath}")
         if not overwrite and os.path.exists(filepath):
             raise FileExistsError(f"{filepath} exists, and overwrite is False.")
         with storage.replacing(filepath) as draft:
             folder = draft.with_name("members")
-            super().save(folder, zipped=False, **kwargs)
+            self._withholding = not include_facts
+            try:
+                super().save(folder, zipped=False, **kwargs)
+            finally:
+                self._withholding = False
+            seal.write(folder)
             storage.pack(folder, draft)
 
     def save_weights(self, filepath: Any, *args: Any, **kwargs: Any) -> None:
@@ -119,13 +143,18 @@ class StoredModel(VectorModel):
                 super().save_weights(draft)
 
     def save_assets(self, folder: str) -> None:
-        self.knowledge.save(Path(folder))
-        if self._texts:
-            self._texts.save(Path(folder))
+        knowledge, texts = self.knowledge, self._texts
+        if self._withholding:
+            knowledge = knowledge.without_facts()
+            texts = texts and texts.withheld(self._text_store().encoded())
+        knowledge.save(Path(folder))
+        if texts:
+            texts.save(Path(folder))
 
     def load_assets(self, folder: str | None) -> None:
         if folder is None:
             raise ValueError("The file is damaged: it holds no labels.")
+        seal.check(Path(folder), self._config_checksum)
         knowledge = Knowledge.load(Path(folder))
         if (len(knowledge.entities), len(knowledge.relations)) != self._sizes():
             raise ValueError("The file is damaged: its labels do not match its weights.")
@@ -145,11 +174,13 @@ class StoredModel(VectorModel):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Self:
-        config = dict(config)
+        config, checksum = dict(config), seal.of_config(config)
         storage.check_format(config.pop("format_version", None))
         for name in config.keys() & _OBJECTS:
             config[name] = keras.saving.deserialize_keras_object(config[name], custom_objects)
-        return cls._empty(SavedSizes(**config.pop("sizes")), config)
+        model = cls._empty(SavedSizes(**config.pop("sizes")), config)
+        model._config_checksum = checksum
+        return model
 
     @classmethod
     def _empty(cls, sizes: SavedSizes, arguments: dict[str, Any]) -> Self:

@@ -1,17 +1,20 @@
 """`compile` and `fit`: Keras's own, fed by a sampler and run on the touched-rows step."""
 
+import contextlib
 import zlib
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import keras
+import numpy as np
 
 from kgkeras import backend
 from kgkeras.backend import Tensor
 from kgkeras.backend.memory import reusing_memory
-from kgkeras.data import read_triples
+from kgkeras.data import Graph, read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.texts import Texts
+from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.errors import NotFiniteError, positive_int
 from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.labelled import RankingTask
@@ -22,6 +25,7 @@ from kgkeras.models import capacity, description, schedule
 from kgkeras.models.settings import Settings
 from kgkeras.sampling import DegreeSampler, NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Batch
+from kgkeras.sampling.rehearsal import with_old_facts
 from kgkeras.training.backup import Backup, KeepBest
 from kgkeras.training.callbacks import (
     DIVERGED_ADVICE,
@@ -62,11 +66,10 @@ class TrainableModel(backend.Trainer):
         self.fusion = fusion
         self._texts = texts
         self._store: TextStore | None = None
-        self._answering: Kernels | None = None
         self.settings = settings
         self.seed = seed
         self._knowledge = knowledge
-        self._kernels = self._make_kernels(None)
+        self._kernels = self._answering = self._make_kernels(None)
         self._validation: RankingTask | None = None
         self._step_key: object = None
         self.built = True
@@ -135,7 +138,8 @@ class TrainableModel(backend.Trainer):
         """Trains through Keras's own `fit`.
 
         Args:
-            x: a `NegativeSampler`, or facts in any form that `read_triples` takes.
+            x: a `NegativeSampler`, or facts in any form that `read_triples` takes. After
+                `extend`, each epoch adds a sample of the old facts to those that you give.
             epochs: passes over the facts. The default learning rate falls to zero over them.
                 Left out, the model chooses. It then validates ten times, on at most 5,000
                 facts, and keeps the best weights, unless you give a `validation_freq` or a
@@ -156,6 +160,7 @@ class TrainableModel(backend.Trainer):
             if kwargs.pop(name) is not None and name != "shuffle":
                 advice = " Give read_triples a `weight` column." * (name == "sample_weight")
                 raise ValueError(f"`{name}` does not apply to training on a graph.{advice}")
+        self.knowledge.require_facts("`fit`")
         if freeze_old and not any(mask.any() for mask in self.knowledge.newcomers or ()):
             raise ValueError("`freeze_old` needs new entities or relations, from `extend`.")
         if not self.compiled:
@@ -164,12 +169,12 @@ class TrainableModel(backend.Trainer):
         if isinstance(x, NegativeSampler):
             if batch_size is not None or validation_split:
                 raise ValueError("With a sampler, leave out `batch_size` and `validation_split`.")
-            sampler = x
-        else:
-            graph = read_triples(x)
-            if is_split:
-                graph, validation_data, _ = graph.split(validation_split, 0, self.seed)
-            sampler = self.default_sampler(graph, batch_size)
+        elif is_split:
+            x, validation_data, _ = read_triples(x).split(validation_split, 0, self.seed)
+        valid = validation_data
+        if valid is not None:
+            valid = self.knowledge.align(read_triples(valid))
+        sampler = x if isinstance(x, NegativeSampler) else self._sampler_for(x, batch_size, valid)
 
         self.knowledge.add_training(sampler.graph)
         feed = self._prepare_step(sampler, freeze_old)
@@ -187,8 +192,7 @@ class TrainableModel(backend.Trainer):
         if backup and (epoch := backup.resume(self, feeder, self._identity(sampler))) is not None:
             kwargs["initial_epoch"] = epoch
         task, keeper = None, None
-        if validation_data is not None:
-            valid = self.knowledge.align(read_triples(validation_data))
+        if valid is not None:
             known = self.knowledge.untrained_on(valid) if is_split else self.knowledge
             watched = "validation_freq" in kwargs or any(hasattr(c, "monitor") for c in callbacks)
             between, selects = steps * sampler.batch_size, planned and not watched
@@ -201,16 +205,39 @@ class TrainableModel(backend.Trainer):
 
         aim_monitors(callbacks, self._TASK.modes())
         callbacks = [DivergenceGuard(), *([keeper] if keeper else []), *callbacks, feeder]
+        with self._running(feeder, task, backup, keeper), reusing_memory():
+            history = super().fit(
+                backend.ticks(steps), epochs=epochs, callbacks=callbacks, shuffle=False, **kwargs
+            )
+        history.kept_epoch = keeper.epoch if keeper else feeder.epoch + 1
+        if not self._kernels.weights_are_finite():
+            raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
+        if task and keeper and self.fusion and self.settings.text_weight is None:
+            schedule.choose_text_weight(self.fusion.text_weight, task, self._scoring())
+        return history
+
+    def _sampler_for(
+        self, facts: Any, batch_size: int | None, valid: Graph | None
+    ) -> NegativeSampler:
+        graph, rehearsal = self.knowledge.align(read_triples(facts)), None
+        if self.knowledge.newcomers and len(graph):
+            held_out = np.concatenate([valid.ids if valid else NO_TRIPLES, *graph.siblings])
+            graph, rehearsal = with_old_facts(graph, self.knowledge.rehearsed(held_out))
+        sampler = self.default_sampler(graph, batch_size)
+        sampler.rehearsal = rehearsal
+        return sampler
+
+    @contextlib.contextmanager
+    def _running(
+        self,
+        feeder: Feeder,
+        task: RankingTask | None,
+        backup: Backup | None,
+        keeper: KeepBest | None,
+    ) -> Iterator[None]:
         self._feeder, self._validation = feeder, task
         try:
-            with reusing_memory():
-                history = super().fit(
-                    backend.ticks(steps),
-                    epochs=epochs,
-                    callbacks=callbacks,
-                    shuffle=False,
-                    **kwargs,
-                )
+            yield
         except Stopped:
             if backup:
                 backup.save_if_worthwhile()
@@ -223,12 +250,6 @@ class TrainableModel(backend.Trainer):
             self._validation = None
             if keeper:
                 keeper.close()
-        history.kept_epoch = keeper.epoch if keeper else feeder.epoch + 1
-        if not self._kernels.weights_are_finite():
-            raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
-        if task and keeper and self.fusion and self.settings.text_weight is None:
-            schedule.choose_text_weight(self.fusion.text_weight, task, self._scoring())
-        return history
 
     def describe(self, sampler: NegativeSampler | None = None, epochs: int | None = None) -> str:
         """Returns one line that says how `fit` trains, which prints it unless `verbose=0`.
@@ -297,11 +318,16 @@ class TrainableModel(backend.Trainer):
         backend.sync(self)
         if self.fusion is None:
             return self._kernels
-        if self._store is None or self._answering is None:
-            self._store = TextStore(self.network, self.fusion, self._required_texts())
-            self._answering = self._make_kernels(self._store)
-        self._store.refresh(self.knowledge.training_degrees())
+        self._text_store().refresh(self.knowledge.training_degrees())
         return self._answering
+
+    def _text_store(self) -> TextStore:
+        if self._store is None:
+            texts = self._required_texts()
+            assert self.fusion is not None
+            self._store = TextStore(self.network, self.fusion, texts)
+            self._answering = self._make_kernels(self._store)
+        return self._store
 
     def _required_texts(self) -> Texts:
         if self._texts is None:

@@ -39,7 +39,7 @@ class VectorModel(TrainableModel):
         """The text of each entity that has one."""
         pairs = (
             zip(self.knowledge.entities.labels, self._texts.texts, strict=True)
-            if self._texts
+            if self._texts and not self._texts.encoded
             else ()
         )
         return {label: text for label, text in pairs if text}
@@ -103,12 +103,11 @@ class VectorModel(TrainableModel):
             asked = entities.decode(queries)
             self._report_unlearnt(queries)
         else:
-            self._required_texts()
-            assert self._store is not None
+            store = self._text_store()
             if view == "facts":
                 raise ValueError('A text cannot be compared in the view "facts".')
             asked = pd.Index(_as_texts(text))
-            queries = self._store.free_vectors(list(asked))
+            queries = store.free_vectors(list(asked))
         found = kernels.neighbors(view).search(queries, k, among, approximate)
         columns = asked[found.queries], entities.decode(found.ids), found.scores, found.positions
         return pd.DataFrame(

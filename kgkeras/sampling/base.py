@@ -13,6 +13,7 @@ from kgkeras.data.queries import Queries
 from kgkeras.data.triples import first_rows
 from kgkeras.errors import positive_int, whole_number
 from kgkeras.sampling.order import Order
+from kgkeras.sampling.rehearsal import Rehearsal
 
 Batch = dict[str, np.ndarray]
 
@@ -64,6 +65,7 @@ class NegativeSampler(keras.utils.PyDataset):
 
     adaptive = False
     judge: Judge | None = None
+    rehearsal: Rehearsal | None = None
 
     def __init__(
         self,
@@ -179,7 +181,9 @@ class NegativeSampler(keras.utils.PyDataset):
         """Returns a way to deal the facts, in runs of one relation."""
         if run not in self._orders:
             facts = self.graph.take(first_rows(self.graph.ids))  # The rows' order has no effect.
-            self._orders[run] = Order(facts, self.batch_size, self.seed, run, self.head_chances())
+            self._orders[run] = Order(
+                facts, self.batch_size, self.seed, run, self.head_chances(), self.rehearsal
+            )
         return self._orders[run]
 
     def batch(self, epoch: int, index: int, order: Order | None = None) -> Batch:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kgkeras.data.queries import Queries
+from kgkeras.data.relations import distinct_ends
 from kgkeras.sampling.uniform import UniformSampler
 
 
@@ -19,7 +19,5 @@ class BernoulliSampler(UniformSampler):
     """
 
     def head_chances(self) -> np.ndarray:
-        facts, slots = Queries.both_ways(self.graph.ids), 2 * len(self.graph.relation_vocabulary)
-        pairs = np.unique(facts.anchors.astype(np.int64) * slots + facts.directed)
-        heads, tails = np.bincount(pairs % slots, minlength=slots).reshape(-1, 2).T
+        heads, tails = distinct_ends(self.graph.ids, len(self.graph.relation_vocabulary))
         return tails / np.maximum(heads + tails, 1)  # The number of facts cancels out.

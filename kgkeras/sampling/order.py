@@ -1,6 +1,7 @@
 """Which facts go into which batch."""
 
 import threading
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Order:
         seed: chooses the order.
         run: a batch is made of runs of this many facts with one relation and one direction.
         head_chances: for each relation, how often the head is asked for, if not every other time.
+        pick: chooses the rows of a pair of epochs, if not all: always as many of each relation.
     """
 
     def __init__(
@@ -29,11 +31,13 @@ class Order:
         seed: int,
         run: int = 1,
         head_chances: np.ndarray | None = None,
+        pick: Callable[[np.random.Generator], np.ndarray] | None = None,
     ) -> None:
         self.facts = facts = graph.ids
         self._weights, self._seed, self._head_chances = graph.weights, seed, head_chances
-        self.run = run
-        self._runs = len(facts) if run == 1 else count_runs(facts[:, 1], run)
+        self.run, self._pick = run, pick
+        dealt = facts[pick(np.random.default_rng(0)), 1] if pick else facts[:, 1]
+        self._runs = len(dealt) if run == 1 else count_runs(dealt, run)
         self._runs_per_batch = -(-batch_size // run)
         self.batch_size = self._runs_per_batch * run
         self._epochs: dict[int, np.ndarray] = {}
@@ -64,10 +68,10 @@ class Order:
         """The epoch's facts in order, as 2 * row + backward, with all bits flipped in a gap."""
         both = np.random.default_rng([self._seed, 0, epoch // 2])
         backward = both.integers(0, 2, self._runs, np.int8) ^ (epoch % 2)
-        rows = np.arange(self._runs, dtype=np.min_scalar_type(-2 * len(self.facts)))[:, None]
-        gaps = None
+        rows = self._pick(both) if self._pick else np.arange(len(self.facts))
+        rows, gaps = rows.astype(np.min_scalar_type(-2 * len(self.facts)))[:, None], None
         if self.run > 1:
-            shuffled = both.permutation(len(self.facts))
+            shuffled = both.permutation(rows[:, 0])
             places, real = into_runs(self.facts[shuffled, 1], self.run)
             rows, gaps = shuffled[places], ~real
         if self._head_chances is not None:

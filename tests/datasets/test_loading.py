@@ -1,7 +1,7 @@
 import pytest
 
 import kgkeras as kg
-from kgkeras.datasets.loading import NAMED
+from kgkeras.datasets.loading import SAMPLE
 from kgkeras.errors import DataWarning
 
 
@@ -39,7 +39,7 @@ def test_the_sample():
     train, valid, test = kg.datasets.load("sample")
     assert (len(train), len(valid), len(test)) == (8407, 467, 467)
     assert ("Paris", "part_of", "France") in set(train)
-    folder = NAMED["sample"]
+    folder = SAMPLE
     lines = (folder / "descriptions.tsv").read_text("utf-8").splitlines()
     assert [line.split("\t")[0] for line in lines] == train.entities
     assert "Princeton" in (folder / "LICENSE").read_text("utf-8")

@@ -132,6 +132,12 @@ class PretrainedEncoder(TextEncoder):
         own = {"name_or_folder": self.source, "fine_tune": self.fine_tune}
         return {**super().get_config(), **own, "transformer": self._description}
 
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "PretrainedEncoder":
+        if not config.get("transformer"):  # A file must not cause a download.
+            raise ValueError("The file is damaged: it does not describe its pretrained model.")
+        return cls(**config)
+
     def get_build_config(self) -> dict[str, Any]:
         return {"adapted": self.adapted}
 
