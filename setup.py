@@ -55,6 +55,7 @@ setup(
         "h5py>=3.14",
         "psutil>=7",
         "tqdm>=4.67",
+        "filelock>=3.16",
         "pooch>=1.9",
         "python-calamine>=0.12",
         "tabulate[widechars]>=0.9",

@@ -1,6 +1,7 @@
 """Knowledge-graph embeddings for Keras 3."""
 
 from kgkeras import (
+    _quiet,  # noqa: F401
     calibration,
     classifiers,
     datasets,
@@ -14,6 +15,7 @@ from kgkeras import (
 )
 from kgkeras.backend.sharding import distribute
 from kgkeras.data import Graph, Splits, read_descriptions, read_labelled, read_triples
+from kgkeras.exports.tables import write_table
 from kgkeras.models.storage import load_model
 
 __version__ = "0.5.0"
@@ -36,4 +38,5 @@ __all__ = [
     "read_labelled",
     "read_triples",
     "sampling",
+    "write_table",
 ]

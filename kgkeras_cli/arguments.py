@@ -56,6 +56,11 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
         "--header", action=argparse.BooleanOptionalAction, help="whether there is a header"
     )
     group.add_argument("--separator", type=_separator, metavar="CHAR", help="such as ; or tab")
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: utf-8)")
+    group.add_argument("--sheet", type=_column, help="a name, or a position from 0, in a workbook")
+    group.add_argument(
+        "--literals", action=argparse.BooleanOptionalAction, help="whether RDF's become entities"
+    )
 
 
 def _add_texts(command: argparse.ArgumentParser, purpose: str) -> argparse._ArgumentGroup:
@@ -68,6 +73,9 @@ def _add_texts(command: argparse.ArgumentParser, purpose: str) -> argparse._Argu
         help="names, or positions from 0, of that file's columns",
     )
     group.add_argument("--text-separator", type=_separator, metavar="CHAR", help="of that file")
+    group.add_argument("--text-encoding", metavar="NAME", help="of that file")
+    group.add_argument("--text-sheet", type=_column, metavar="SHEET", help="of that file")
+    group.add_argument("--text-language", metavar="TAG", help="preferred in RDF (default: en)")
     return group
 
 
@@ -83,12 +91,16 @@ def build_parser() -> argparse.ArgumentParser:
         sub.add_argument("--json", action="store_true", help="print one JSON object")
         return sub
 
+    inspect = command("inspect", "show how some facts are read, and what is in them")
+    inspect.add_argument("source", metavar="FILE|FOLDER|NAME")
+    _add_reading(inspect)
+
     train = command("train", "train a model, test it and save it")
     train.add_argument(
         "source",
         nargs="?",
         metavar="FILE|FOLDER|NAME",
-        help="a CSV or TSV of facts, or a folder of train, valid and test files "
+        help="a file of facts, a folder of train, valid and test files, or a benchmark set "
         "(default: the embedded sample)",
     )
     train.add_argument(
@@ -186,11 +198,29 @@ def build_parser() -> argparse.ArgumentParser:
 
     predict = command("predict", "fill in the slot that is left out, or score a whole triple")
     predict.add_argument("model", metavar="MODEL")
+    predict.add_argument(
+        "source",
+        nargs="?",
+        metavar="FILE",
+        help="a query in each row, with ? or nothing to fill in",
+    )
     for name in ("head", "relation", "tail"):
         predict.add_argument(f"--{name}", metavar="LABEL")
     predict.add_argument("-k", "--k", type=_count, default=10, help="answers (default: 10)")
     predict.add_argument("--include-known", action="store_true", help="show training facts too")
     _add_texts(predict, "of entities that are new to the model")
+
+    _add_reading(predict)
+
+    discover = command("discover", "list the facts that are most likely to be missing")
+    discover.add_argument("model", metavar="MODEL")
+    discover.add_argument("-k", "--k", type=_count, default=20, help="facts (default: 20)")
+    discover.add_argument(
+        "--relation", action="append", metavar="LABEL", help="only of this one; may be repeated"
+    )
+    discover.add_argument(
+        "--include-held-out", action="store_true", help="show validation and test facts too"
+    )
 
     similar = command("similar", "list the entities that are most like some, or like a text")
     similar.add_argument("model", metavar="MODEL")
@@ -212,12 +242,17 @@ def build_parser() -> argparse.ArgumentParser:
     export = command("export", "write a model's vectors or scores for another program")
     export.add_argument("model", metavar="MODEL")
     export.add_argument(
-        "out", metavar="OUT", help="a .npz, .parquet, .txt or .vec file, or a folder"
+        "out",
+        metavar="OUT",
+        help="a .npz, .parquet, .txt or .vec file, a folder, or a .keras file for --without-facts",
     )
     export.add_argument(
         "--format",
         metavar="NAME",
         help="numpy, parquet, word2vec, projector or savedmodel (default: by OUT's ending)",
+    )
+    export.add_argument(
+        "--without-facts", action="store_true", help="copy the model, less its facts and texts"
     )
     export.add_argument("--kind", choices=("entity", "relation"), default="entity")
     export.add_argument(
@@ -226,4 +261,6 @@ def build_parser() -> argparse.ArgumentParser:
     for sub in (similar, export):
         sub.add_argument("--view", choices=("facts", "text"), help="use only that side's vectors")
         _add_texts(sub, "of entities that are new to the model")
+    for sub in (predict, discover, similar):
+        sub.add_argument("--out", metavar="FILE", help="write a .xlsx, .csv, .tsv or .parquet file")
     return parser

@@ -11,11 +11,14 @@ from typing import Any
 import pandas as pd
 
 import kgkeras as kg
+from kgkeras.data.columns import ROLES
+from kgkeras.data.questions import read_queries
 from kgkeras.data.read import refuse_labelled
-from kgkeras.data.sources import Reading, is_table
-from kgkeras.data.triples import union
+from kgkeras.data.sources import Reading
 from kgkeras.exports import format_for
-from kgkeras_cli import interruption
+from kgkeras.exports.tables import check_ending
+from kgkeras.terminal import as_text, visible
+from kgkeras_cli import interruption, queries, reading
 from kgkeras_cli.arguments import SCORERS
 from kgkeras_cli.fitting import fit_and_save, sampler_for
 from kgkeras_cli.texts import descriptions, text_arguments
@@ -36,15 +39,26 @@ _SETTINGS = "dim negatives batch_size epochs n3 l2 dropout table_dtype mixed_pre
 _SCORES_WORTH_A_BAR = 2e9
 
 
+def inspect(args: Namespace) -> Result:
+    data = reading.facts(args)
+    if isinstance(data, kg.Graph):
+        summary = data.summary()
+        return summary.to_dict(), str(summary)
+    summary, sizes = data.train.summary(), {k: len(part) for k, part in data._asdict().items()}
+    text = f"{_sizes(data)}\n\nThe training split: {summary}"
+    return {**summary.to_dict(), "splits": sizes}, text
+
+
 def train(args: Namespace) -> Result:
+    with interruption.claimed_output(args.out, args.resume) as out:
+        return _train(args, out)
+
+
+def _train(args: Namespace, out: Path) -> Result:
     start = time.perf_counter()
-    out = interruption.output_path(args.out, args.resume)
-    train, valid, test = _splits(args)
-    false = _false_triples(args)
-    print(
-        f"{len(train.entities):,} entities, {len(train.relations):,} relations. Facts: "
-        f"{len(train):,} to train, {len(valid):,} to validate, {len(test):,} to test."
-    )
+    train, valid, test = splits = reading.splits(args)
+    false = reading.false_triples(args)
+    print(_sizes(splits))
 
     chosen = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
     if args.model in _SCORERS:
@@ -61,9 +75,14 @@ def train(args: Namespace) -> Result:
 
     metrics = _metrics(model, test) if len(test) else {}
     result = {**metrics, "model": str(out), "epoch": epoch, "seconds": time.perf_counter() - start}
-    head, relation, _ = next(iter(train.with_ids((test if len(test) else train).ids[:1])))
-    hint = ["kgkeras", "predict", str(out), f"--head={head}", f"--relation={relation}"]
-    hint = hint if links else ["kgkeras", "similar", str(out), f"--entity={head}"]
+    hint = ["kgkeras", "discover", str(out)]
+    if not links:
+        hint = [
+            "kgkeras",
+            "similar",
+            str(out),
+            visible(f"--entity={next(iter(train.take(slice(1))))[0]}"),
+        ]
     lines = [_describe(metrics, f"{len(test):,} test facts")] if metrics else []
     return result, "\n".join(
         [*lines, f"Saved {out}. Ask it, for example:", "  " + shlex.join(hint)]
@@ -72,7 +91,7 @@ def train(args: Namespace) -> Result:
 
 def evaluate(args: Namespace) -> Result:
     model = _load(args)
-    data = _read(args)
+    data = reading.facts(args)
     graph = data.test if isinstance(data, kg.Splits) else data
     if isinstance(model, kg.models.LinkPredictor):
         graph = model.knowledge.align(graph, args.skip_unknown)
@@ -82,14 +101,14 @@ def evaluate(args: Namespace) -> Result:
 
 def calibrate(args: Namespace) -> Result:
     model = _of_links(kg.load_model(args.model), args)
-    false = _false_triples(args)
+    false = reading.false_triples(args)
     if args.label is None:
         if os.path.isfile(args.source):
-            refuse_labelled(args.source, Reading(**_reading(args)))
-        data = _read(args)
+            refuse_labelled(args.source, Reading(**reading.options(args)))
+        data = reading.facts(args)
         true = data.valid if isinstance(data, kg.Splits) else data
     else:
-        true, false = kg.read_labelled(args.source, label=args.label, **_reading(args))
+        true, false = kg.read_labelled(args.source, label=args.label, **reading.options(args))
     found = model.calibrate(true, false, args.base_rate, skip_unknown=args.skip_unknown)
     model.save(args.model)
     result = {"model": args.model, "base_rate": found.base_rate, "sampled": found.sampled}
@@ -100,32 +119,53 @@ def calibrate(args: Namespace) -> Result:
 
 
 def predict(args: Namespace) -> Result:
+    slots = {role: getattr(args, role) for role in ROLES}
+    if args.source is not None and any(label is not None for label in slots.values()):
+        raise ValueError("Give either a FILE of queries, or --head, --relation and --tail.")
+    _check_out(args)
     model = _of_links(_load(args), args)
-    slots = {"head": args.head, "relation": args.relation, "tail": args.tail}
-    if None in slots.values():
-        answers = model.top_k(**slots, k=args.k, exclude_known=not args.include_known)
+    options = {"k": args.k, "exclude_known": not args.include_known}
+    if args.source is not None:
+        asked = read_queries(args.source, model.knowledge, Reading(**reading.options(args)))
+        answers = queries.answer(model, asked, **options)
+    elif None in slots.values():
+        answers = model.top_k(**slots, **options)
     else:
         graph = model.knowledge.align(kg.read_triples([slots]))
         answers = graph.to_frame().assign(score=model.predict(graph))
     if model.calibration and len(answers):
-        triples = answers[["head", "relation", "tail"]]
+        triples = answers[list(ROLES)]
         answers = answers.assign(
             probability=model.predict_proba(triples), true=model.classify(triples)
         )
-    return _table(answers)
+    return _table(answers, args)
+
+
+def discover(args: Namespace) -> Result:
+    _check_out(args)
+    model = _of_links(kg.load_model(args.model, compile=False), args)
+    found = model.discover(args.k, args.relation, not args.include_held_out)
+    return _table(found if args.include_held_out else found.drop(columns="held_out"), args)
 
 
 def similar(args: Namespace) -> Result:
     labels = [*args.labels, *args.entity]
     if bool(labels) + bool(args.text) + args.all != 1:
         raise ValueError("Give one of: labels, --text or --all.")
+    _check_out(args)
     model = _load(args)
-    queries = {"text": args.text} if args.text else {"entity": labels or model.entities}
+    asked = {"text": args.text} if args.text else {"entity": labels or model.entities}
     options = {"view": args.view, "approximate": args.approximate}
-    return _table(model.similar(**queries, k=args.k, candidates=args.candidate or None, **options))
+    found = model.similar(**asked, k=args.k, candidates=args.candidate or None, **options)
+    return _table(found, args)
 
 
 def export(args: Namespace) -> Result:
+    if args.without_facts:
+        if os.path.exists(args.out) and os.path.samefile(args.out, args.model):
+            raise ValueError("The copy without facts needs another name than the model's.")
+        _load(args).save(args.out, include_facts=False)
+        return {"out": args.out, "format": "keras"}, f"Wrote {args.out}."
     format = format_for(args.out, args.format)
     _load(args).export(args.out, format, kind=args.kind, view=args.view, space=args.space)
     return {"out": args.out, "format": format}, f"Wrote {args.out}."
@@ -136,9 +176,32 @@ def _metrics(model: Any, facts: kg.Graph, **options: Any) -> dict[str, float]:
     return model.evaluate(facts, return_dict=True, verbose=int(slow), **options)
 
 
-def _table(answers: pd.DataFrame) -> Result:
-    text = answers.to_string(index=False, float_format="{:.3f}".format)
-    return {"answers": answers.to_dict("records")}, text if len(answers) else "No answer is left."
+def _check_out(args: Namespace) -> None:
+    if args.out is not None:
+        check_ending(Path(args.out))
+        source = getattr(args, "source", None)
+        if source and os.path.exists(args.out) and os.path.samefile(args.out, source):
+            raise ValueError("--out would replace the file of queries. Choose another name.")
+
+
+def _table(answers: pd.DataFrame, args: Namespace) -> Result:
+    if args.out is not None:
+        kg.write_table(answers, args.out)
+        return {
+            "out": args.out,
+            "rows": len(answers),
+        }, f"Wrote {len(answers):,} rows to {args.out}."
+    if args.json:
+        return {"answers": answers.to_dict("records")}, ""
+    return {}, as_text(answers) if len(answers) else "No answer is left."
+
+
+def _sizes(splits: kg.Splits) -> str:
+    train, valid, test = splits
+    return (
+        f"{len(train.entity_vocabulary):,} entities, {len(train.relations):,} relations. Facts: "
+        f"{len(train):,} to train, {len(valid):,} to validate, {len(test):,} to test."
+    )
 
 
 def _of_links(model: Any, args: Namespace) -> kg.models.LinkPredictor:
@@ -150,36 +213,6 @@ def _of_links(model: Any, args: Namespace) -> kg.models.LinkPredictor:
 def _load(args: Namespace) -> Any:
     model = kg.load_model(args.model, compile=False)
     return model if args.descriptions is None else model.extend(descriptions=descriptions(args))
-
-
-def _read(args: Namespace) -> kg.Graph | kg.Splits:
-    source = "sample" if args.source is None else args.source
-    if args.source and os.path.exists(source):
-        source = Path(source)  # A folder of the user's wins over a named set.
-    is_file = isinstance(source, Path) and is_table(source)
-    read = kg.read_triples if is_file else kg.datasets.load
-    return read(source, weight=getattr(args, "weight", None), **_reading(args))
-
-
-def _false_triples(args: Namespace) -> kg.Graph | None:
-    return None if args.false is None else kg.read_triples(args.false, **_reading(args))
-
-
-def _reading(args: Namespace) -> dict[str, Any]:
-    return {"columns": args.columns, "header": args.header, "separator": args.separator}
-
-
-def _splits(args: Namespace) -> kg.Splits:
-    """Reads the source, and holds out from its training facts any split that it lacks."""
-    data = _read(args)
-    if isinstance(data, kg.Graph):
-        return data.split(args.valid, args.test, args.seed)
-    if len(data.valid) and len(data.test):
-        return data
-    shares = (0 if len(data.valid) else args.valid, 0 if len(data.test) else args.test)
-    more = data.train.split(*shares, args.seed)
-    held_out = [union(old.ids, new.ids) for old, new in zip(data[1:], more[1:], strict=True)]
-    return kg.Splits.of([more.train, *map(data.train.with_ids, held_out)])
 
 
 def _describe(metrics: dict[str, float], facts: str) -> str:

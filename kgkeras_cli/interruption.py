@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
 import keras
 
 from kgkeras.training.backup import Backup
@@ -21,22 +22,46 @@ def backup_for(out: Path) -> Backup:
     return Backup(f"{out}.backup", delete=False, pause=_SECONDS_BETWEEN_BACKUPS)
 
 
-def output_path(given: str | None, resume: bool) -> Path:
-    """Settles where the model goes before training, so that no run is lost to a typing slip."""
-    if given is None:
-        names = itertools.chain(["model.keras"], (f"model-{i}.keras" for i in itertools.count(2)))
-        taken = list(itertools.takewhile(lambda n: os.path.lexists(n) or _has_backup(n), names))
-        free = f"model-{len(taken) + 1}.keras" if taken else "model.keras"
-        given = [free, *filter(_has_backup, taken)][-1] if resume else free
+@contextlib.contextmanager
+def claimed_output(given: str | None, resume: bool) -> Iterator[Path]:
+    """Settles where the model goes before training, and keeps other runs from going there too."""
+    for name in _default_names(resume) if given is None else [given]:
+        out = _checked(name)
+        lock = filelock.FileLock(out.with_name(f".{out.name}.lock"), blocking=False)
+        with contextlib.suppress(filelock.Timeout):
+            lock.acquire()
+            break
+    else:
+        raise ValueError(f"Another run is training {given}. Choose another --out.")
+    try:
+        if _has_backup(name) and not resume:
+            raise ValueError(f"{out}.backup holds an unfinished run. Add --resume, or delete it.")
+        if resume and not _has_backup(name):
+            print(f"There is no backup of {out}, so this run starts from the beginning.")
+        yield out
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def _default_names(resume: bool) -> Iterator[str]:
+    def names() -> Iterator[str]:
+        return (f"model-{i}.keras" if i > 1 else "model.keras" for i in itertools.count(1))
+
+    def is_taken(name: str) -> bool:
+        return os.path.lexists(name) or _has_backup(name)
+
+    if resume:
+        yield from filter(_has_backup, reversed(list(itertools.takewhile(is_taken, names()))))
+    yield from itertools.filterfalse(is_taken, names())
+
+
+def _checked(given: str) -> Path:
     out = Path(given)
     if out.suffix != ".keras" or out.is_dir():
         raise ValueError(f"--out must name a file that ends in .keras. Received: {given}")
     if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
         raise ValueError(f"Cannot write {out}: the folder {out.parent} is missing or read-only.")
-    if _has_backup(given) and not resume:
-        raise ValueError(f"{out}.backup holds an unfinished run. Add --resume, or delete it.")
-    if resume and not _has_backup(given):
-        print(f"There is no backup of {out}, so this run starts from the beginning.")
     return out
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import os
 import re
 import sys
 import warnings
@@ -17,19 +16,19 @@ _AS_OPTIONS = {
     "header=True": "--header",
     "header=False": "--no-header",
     "separator=": "--separator ",
-    "kg.read_labelled": "--label COLUMN",
+    r'encoding="([\w-]+)"': r"--encoding \1",
+    "sheet=": "--sheet ",
+    "literals=True": "--literals",
+    "kg.read_labelled": "kgkeras calibrate --label COLUMN",
     'space="_"': "--space _",
     'pass table_dtype="float16"': "pass --table-dtype float16",
-    "`(space|format|dim)`": r"--\1",
+    "`(space|format|dim|columns|encoding)`": r"--\1",
     "valid=0 and test=0": "--valid 0 --test 0",
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
-    # These silence TensorFlow's start-up lines. XLA does not use the oneDNN operations.
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     try:
         with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell("note", message)
@@ -55,4 +54,6 @@ def _tell(kind: str, message: object) -> None:
     text = str(message)
     for argument, option in _AS_OPTIONS.items():
         text = re.sub(argument, option, text)
+    if terminal := sys.modules.get("kgkeras.terminal"):  # Unless the import is what failed.
+        text = terminal.visible(text)
     print(f"kgkeras: {kind}: {text}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """The options about texts, as arguments for a model."""
 
 import os
+import re
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any
 import kgkeras as kg
 from kgkeras_cli.arguments import TEXT_MODELS, plain
 
+_READING = ("columns", "separator", "encoding", "sheet", "language")
 _WORD_ENCODERS: dict[str, Callable[..., kg.layers.WordEncoder]] = {
     **dict.fromkeys(("bow", "bagofwords"), kg.layers.BagOfWordsEncoder),
     **dict.fromkeys(("conv", "cnn"), kg.layers.ConvEncoder),
@@ -34,11 +36,12 @@ def descriptions(args: Namespace) -> dict[Any, str]:
     source = args.descriptions
     if os.path.isdir(source) or (source == "sample" and not os.path.exists(source)):
         return kg.datasets.load_descriptions(source)
+    options = {name: getattr(args, f"text_{name}") for name in _READING}
     try:
-        return kg.read_descriptions(source, args.text_columns, separator=args.text_separator)
+        return kg.read_descriptions(source, **{k: v for k, v in options.items() if v is not None})
     except ValueError as error:  # Its advice names Python arguments.
         advice = str(error).replace("columns=(0, 1)", "--text-columns 0,1")
-        raise ValueError(advice.replace("separator=", "--text-separator ")) from None
+        raise ValueError(re.sub("(separator|encoding|sheet)=", r"--text-\1 ", advice)) from None
 
 
 def _encoder(args: Namespace) -> kg.layers.TextEncoder | None:

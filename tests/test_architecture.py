@@ -2,8 +2,8 @@ import re
 
 from tests.helpers import ROOT
 
-ORDER = """errors limits progress tables backend data datasets sampling layers losses optimizers
-training evaluation calibration exports models classifiers plots"""
+ORDER = """errors limits progress terminal backend atomic data datasets sampling layers losses
+optimizers training evaluation calibration exports models classifiers plots"""
 
 
 def test_imports_run_one_way_and_only_backend_knows_the_frameworks():

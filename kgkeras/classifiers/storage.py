@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from kgkeras.atomic import replacing
 from kgkeras.data.files.opening import check_archive
 from kgkeras.models import LinkPredictor
-from kgkeras.models.storage import load_model, replacing, unpack
+from kgkeras.models.storage import load_model, unpack
 
 _FORMAT_VERSION = 1
 _MODEL, _STATE = "model.keras", "classifiers.skops"

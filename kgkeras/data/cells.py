@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -53,6 +54,10 @@ class Cells:
                 places = pa.array(self._starts[part] + position, mask=self.widths[part] <= position)
                 chunks.append(texts.take(places).fill_null("").cast(pa.large_string()))
         return pa.chunked_array(chunks, pa.large_string())
+
+    def to_frame(self) -> pd.DataFrame:
+        rows, width = np.arange(len(self)), self.used.max(initial=0)
+        return pd.DataFrame({i: self.column(i, rows).to_pandas() for i in range(width)})
 
     def at(self, row: int) -> str:
         return f"{'line' if self.separator else 'row'} {self.lines[row]}"

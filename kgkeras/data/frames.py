@@ -15,7 +15,7 @@ def read_frame(
     table: Table, columns: Columns | None, extra: Extra | None, all_true: bool
 ) -> list[pd.Series]:
     """Returns the heads, relations, tails and extra values, row by row."""
-    frame = _as_frame(table)
+    frame = as_frame(table)
     if not len(frame):
         return [pd.Series([], dtype=object)] * (4 if extra else 3)
     names = [] if isinstance(frame.columns, pd.RangeIndex) else list(frame.columns)
@@ -38,7 +38,7 @@ def read_frame(
     return triple
 
 
-def _as_frame(table: Table) -> pd.DataFrame:
+def as_frame(table: Table, fields: int = 3) -> pd.DataFrame:
     source = table.content
     if isinstance(source, pd.DataFrame):
         return source
@@ -64,7 +64,7 @@ def _as_frame(table: Table) -> pd.DataFrame:
     for row in np.flatnonzero([isinstance(row, dict) for row in rows])[:1]:
         raise table.error(row, "this row names its fields, and others do not", rows[row])
     widths = np.array([len(row) if pd.api.types.is_list_like(row) else 1 for row in rows], int)
-    width = max(int(np.bincount(widths, minlength=1).argmax()), 3)
+    width = max(int(np.bincount(widths, minlength=1).argmax()), fields)
     for row in np.flatnonzero(widths != width)[:1]:
         cause = f"expected {width} fields (head, relation, tail), found {widths[row]}"
         raise table.error(row, cause, rows[row])

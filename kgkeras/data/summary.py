@@ -8,7 +8,7 @@ import pandas as pd
 
 from kgkeras.data.relations import distinct_ends, given_away, inverses
 from kgkeras.data.triples import degrees
-from kgkeras.tables import as_text
+from kgkeras.terminal import as_text
 
 if TYPE_CHECKING:
     from kgkeras.data.graph import Graph

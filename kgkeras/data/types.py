@@ -55,8 +55,7 @@ def read_types(source: Any, entities: Vocabulary) -> np.ndarray:
 
 def _frame(cells: Cells | Table) -> pd.DataFrame:
     if isinstance(cells, Cells):
-        rows, width = np.arange(len(cells)), cells.used.max(initial=0)
-        return pd.DataFrame({i: cells.column(i, rows).to_pandas() for i in range(width)})
+        return cells.to_frame()
     source = cells.content
     if isinstance(source, Mapping | pd.Series):
         source = list(source.items())

@@ -33,7 +33,7 @@ def fetch(name: str) -> Path:
             _write_splits(entry, _files(entry, Path(scratch)), draft)
         except (OSError, ValueError, zipfile.BadZipFile) as error:
             raise OSError(
-                f"{name} could not be downloaded from {entry.url}: {error}\nTry again, or put its "
+                f"{name} could not be downloaded from {entry.url}: {error} Try again, or put its "
                 f"train.txt, valid.txt and test.txt in {folder}."
             ) from None
         if not _is_filled(folder):  # Another process may have been quicker.

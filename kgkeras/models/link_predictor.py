@@ -6,6 +6,7 @@ from typing import Any
 
 import keras
 import numpy as np
+import pandas as pd
 
 from kgkeras.backend import Tensor, sharding
 from kgkeras.calibration import Calibration
@@ -15,6 +16,7 @@ from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.triples import NO_TRIPLES
 from kgkeras.data.vocabulary import Label
 from kgkeras.errors import whole_number
+from kgkeras.evaluation.discovery import discover
 from kgkeras.evaluation.kernels import Kernels
 from kgkeras.evaluation.labelled import RankingTask, label_ids
 from kgkeras.evaluation.text_kernels import TextKernels
@@ -140,6 +142,37 @@ class LinkPredictor(CalibratedPredictor, DescribedModel):
     def relation_ids(self, labels: Any) -> np.ndarray:
         """Returns the rows of `relation_table` that lead from head to tail, for some labels."""
         return self.network.relation_rows(2 * label_ids(self.knowledge.relations, labels))
+
+    def discover(
+        self, k: int = 100, relations: Any = None, exclude_held_out: bool = False
+    ) -> pd.DataFrame:
+        """Returns the k triples that are most likely to be missing facts, the likeliest first.
+
+        ```python
+        model.discover(20, relations="part_of")
+        ```
+
+        Scores of different queries cannot be compared, so triples are ordered by `promise`. It is
+        high where a triple is among the best new answers to both of its queries, and those
+        queries already have many answers.
+
+        Args:
+            k: the most rows.
+            relations: a label or several. By default, all.
+            exclude_held_out: whether the validation and test facts that the model knows of are
+                hidden, as training facts are. Otherwise the column `held_out` marks them.
+
+        Returns:
+            The columns `head`, `relation`, `tail`, `score` (as in `predict`), `promise`, `rank`
+            and `held_out`, and `probability` if the model is calibrated.
+        """
+        knowledge = self.knowledge
+        knowledge.require_facts("`discover`")
+        learnt = knowledge.mentioned()[0] | (self._texts.present if self._texts else False)
+        facts = discover(self._scoring(), knowledge, learnt, k, relations, exclude_held_out)
+        if self.calibration:
+            facts["probability"] = self.predict_proba(facts[list(ROLES)])
+        return facts
 
     def call(self, ids: Tensor) -> Tensor:
         """Scores (..., 3) positions in `entities`, `relations` and `entities`."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import keras
 
 from kgkeras import backend, limits
+from kgkeras.atomic import replacing
 from kgkeras.backend import sharding
 from kgkeras.data import Graph, read_descriptions, read_triples
 from kgkeras.data.knowledge import Knowledge
@@ -125,7 +126,7 @@ class StoredModel(VectorModel):
             raise ValueError(f"A model is saved as one .keras file. Received: {filepath}")
         if not overwrite and os.path.exists(filepath):
             raise FileExistsError(f"{filepath} exists, and overwrite is False.")
-        with storage.replacing(filepath) as draft:
+        with replacing(filepath) as draft:
             folder = draft.with_name("members")
             self._withholding = not include_facts
             try:
@@ -139,7 +140,7 @@ class StoredModel(VectorModel):
         if sharding.processes() == 1:
             super().save_weights(filepath, *args, **kwargs)
         else:
-            with storage.replacing(filepath) as draft:
+            with replacing(filepath) as draft:
                 super().save_weights(draft)
 
     def save_assets(self, folder: str) -> None:

@@ -210,6 +210,7 @@ class TrainableModel(backend.Trainer):
                 backend.ticks(steps), epochs=epochs, callbacks=callbacks, shuffle=False, **kwargs
             )
         history.kept_epoch = keeper.epoch if keeper else feeder.epoch + 1
+        history.validated_epochs = feeder.validated
         if not self._kernels.weights_are_finite():
             raise NotFiniteError(f"Training diverged: it left NaN weights. {DIVERGED_ADVICE}")
         if task and keeper and self.fusion and self.settings.text_weight is None:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from kgkeras import exports
+from kgkeras.atomic import replacing
 from kgkeras.data.vocabulary import Label
 from kgkeras.errors import positive_int, report
 from kgkeras.evaluation.labelled import candidate_ids, label_ids
 from kgkeras.layers import EmbeddingTable, TextEncoder
-from kgkeras.models import storage
 from kgkeras.models.trainable import TrainableModel
 
 
@@ -142,7 +142,7 @@ class VectorModel(TrainableModel):
         of_vectors = (labels is not None, kind != "entity", view is not None, space is not None)
         if format == exports.SAVED_MODEL and any(of_vectors):
             raise ValueError("A SavedModel takes no `labels`, `kind`, `view` or `space`.")
-        with storage.replacing(filepath, exports.FOLDERS.get(format)) as draft:
+        with replacing(filepath, exports.FOLDERS.get(format)) as draft:
             if format == exports.SAVED_MODEL:
                 exports.write_scorer(draft, self._scoring(), self.knowledge, self._SLOTS)
             else:

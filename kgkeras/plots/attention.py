@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from kgkeras.errors import import_extra
 from kgkeras.models import LinkPredictor
+from kgkeras.plots.style import new_figure, short, text_style
 
 _WORDS_A_ROW = 24
-_LONGEST_LABEL = 40
-# matplotlib's own font has no Chinese, Japanese or Korean. These are tried if they are installed.
-_MORE_FONTS = ("Noto Sans CJK", "Source Han Sans", "PingFang", "Microsoft YaHei", "WenQuanYi")
 
 
 def attention(model: LinkPredictor, entity: Any, relation: Any, side: str = "tail") -> Any:
@@ -18,21 +15,18 @@ def attention(model: LinkPredictor, entity: Any, relation: Any, side: str = "tai
     kg.plots.attention(model, "Paris", ["part_of", "instance_of"]).savefig("attention.png")
     ```
     """
-    figures = import_extra("matplotlib.figure", "plots")
     table = model.attention(entity, relation, side)
     length = int(table["position"].max()) + 1
-    words = [_short(word) for word in table["word"][:length]]
-    relations = [_short(name) for name in table["relation"][::length]]
+    words = [short(word) for word in table["word"][:length]]
+    relations = [short(name) for name in table["relation"][::length]]
     weights = table["weight"].to_numpy().reshape(-1, length)
 
     starts = range(0, length, _WORDS_A_ROW)
     across = min(length, _WORDS_A_ROW)
     size = 2.5 + 0.09 * max(map(len, relations)) + 0.35 * across
-    figure = figures.Figure(
-        (size, 0.6 + len(starts) * (1.0 + 0.35 * len(relations))), layout="constrained"
-    )
-    axes = figure.subplots(len(starts), squeeze=False)[:, 0]
-    text = {"parse_math": False, "fontfamily": _fonts()}
+    height = 0.6 + len(starts) * (1.0 + 0.35 * len(relations))
+    figure, axes = new_figure(size, height, nrows=len(starts))
+    text = text_style()
     for panel, start in zip(axes, starts, strict=True):
         part = slice(start, start + _WORDS_A_ROW)
         image = panel.imshow(weights[:, part], "Blues", vmin=0, vmax=weights.max(), aspect="auto")
@@ -48,15 +42,5 @@ def attention(model: LinkPredictor, entity: Any, relation: Any, side: str = "tai
         panel.set_xlim(-0.5, across - 0.5)
         panel.spines[:].set_visible(False)
     figure.colorbar(image, ax=list(axes), label="weight", aspect=10 * len(starts))
-    figure.suptitle(f"Attention over the text of {_short(entity)}", **text)
+    figure.suptitle(f"Attention over the text of {short(entity)}", **text)
     return figure
-
-
-def _short(label: Any) -> str:
-    text = str(label)
-    return text if len(text) <= _LONGEST_LABEL else "…" + text[1 - _LONGEST_LABEL :]
-
-
-def _fonts() -> list[str]:
-    installed = import_extra("matplotlib.font_manager", "plots").get_font_names()
-    return ["sans-serif", *sorted(name for name in installed if name.startswith(_MORE_FONTS))]

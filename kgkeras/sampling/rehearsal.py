@@ -1,6 +1,6 @@
 """Training on new facts beside a sample of the old ones."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from kgkeras.data.triples import difference, first_rows
 _LEAST_OLD_FACTS = 8192
 
 
-class Rehearsal(NamedTuple):
+@dataclass(frozen=True)
+class Rehearsal:
     """Picks every new fact, and about as many old ones at random.
 
     On new facts alone a model learns that new entities are likely answers to anything. Here

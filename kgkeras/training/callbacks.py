@@ -25,6 +25,7 @@ class Feeder(keras.callbacks.Callback):
 
     Attributes:
         skip: how many steps of the next epoch were taken before a backup.
+        validated: the epochs so far that had validation metrics, counted from 1.
     """
 
     def __init__(self, feed: Feed, steps_per_epoch: int, epochs: int) -> None:
@@ -34,11 +35,15 @@ class Feeder(keras.callbacks.Callback):
         self._epochs = epochs
         self.batches = feed.run(0, np.empty(0))
         self.epoch = self.skip = self._done = 0
+        self.validated: list[int] = []
 
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
         progress = (epoch + np.arange(self.skip, self._steps) / self._steps) / self._epochs
         self.batches = self._feed.run(int(self.model.optimizer.iterations), progress)
         self.epoch, self._done, self._ticks, self.skip = epoch, self.skip, 0, 0
+
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        self.validated += [epoch + 1] * ("val_mrr" in (logs or {}))
 
     def take(self, count: int) -> Iterator[Batch]:
         """Returns the batches of the next steps, less those that a backup has behind it."""

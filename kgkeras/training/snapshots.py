@@ -1,7 +1,6 @@
 """Copies of variables on disk, each whole or absent, whenever the process is killed."""
 
 import json
-import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import h5py
 import keras
 
+from kgkeras.atomic import flush
 from kgkeras.backend import checkpoints, sharding
 from kgkeras.layers.checksummed import load_checked, save_variables
 
@@ -85,10 +85,3 @@ class Snapshots:
 
     def _path(self, number: int) -> Path:
         return self._folder / f"{self._name}-{number}"
-
-
-def flush(path: Path) -> None:
-    """Waits until a file, or all files in a folder, are on the disk."""
-    for file in filter(Path.is_file, [path, *path.rglob("*")]):
-        with file.open("rb+") as opened:
-            os.fsync(opened.fileno())
