@@ -1,4 +1,5 @@
 import gc
+import json
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 import kgkeras as kg
 from kgkeras.layers.text import hub
+from kgkeras_cli.main import main
 from tests.helpers import ring_facts
 from tests.text import write_bert
 
@@ -55,3 +57,27 @@ def minilm():
         return hub.fetch("all-MiniLM-L6-v2")
     except OSError:
         pytest.skip("all-MiniLM-L6-v2 cannot be downloaded.")
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs a command in this process, and returns its JSON."""
+
+    def run(*args):
+        status = main([*map(str, args), "--json"])
+        out, err = capsys.readouterr()
+        assert status == 0, err
+        return json.loads(out)
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Runs a command that must fail, and returns its last line."""
+
+    def refusal(*args):
+        assert main(list(map(str, args))) == 1
+        return capsys.readouterr().err.splitlines()[-1]
+
+    return refusal

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,19 @@ def value_and_gradients(function, *arrays):
         lambda: function(*map(keras.ops.convert_to_tensor, variables)), variables, []
     )
     return float(value), [np.asarray(gradient) for gradient in gradients]
+
+
+def write_facts(path, rows):
+    Path(path).write_text("".join(",".join(row) + "\n" for row in rows), "utf-8")
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(members)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
 
 
 def same_weights(a, b):

@@ -74,16 +74,14 @@ def _shortlist(
     busiest = np.argsort(-counts, kind="stable")[:size]
     queries, counts = queries.take(firsts[busiest]), counts[busiest]
 
-    def depths(sixteenths: int) -> np.ndarray:
-        """Takes the least ratio that an answer must have."""
-        return np.minimum(16 * (1 + counts) // sixteenths, len(answers))
+    unit = 1 + int(counts.max(initial=0))
 
-    bars = range(1, 16 * (int(counts.max(initial=0)) + 2))
-    depth = depths(max(bisect.bisect(bars, -size, key=lambda bar: -depths(bar).sum()), 1))
+    def depths(step: int) -> np.ndarray:
+        return np.minimum((1 + counts) * (step / unit), len(answers)).astype(int)
+
+    depth = depths(bisect.bisect(range(unit * len(answers)), size, key=lambda s: depths(s).sum()))
+    groups = np.ceil(np.log2(np.maximum(depth, 1)) / 2)  # Like depths are searched together.
     found = [NO_TRIPLES]
-    groups = np.ceil(
-        np.log2(np.maximum(depth, 1)) / 2
-    )  # Those of like depth are searched together.
     for group in np.unique(groups[depth > 0]):
         rows = np.flatnonzero((groups == group) & (depth > 0))
         best = best_entities(scoring, queries.take(rows), int(depth[rows].max()), answers, known)

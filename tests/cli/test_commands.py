@@ -5,35 +5,22 @@ import pytest
 
 import kgkeras as kg
 from kgkeras_cli.main import main
-from tests.helpers import ring_facts, run_python, same_weights
+from tests.helpers import ring_facts, run_python, same_weights, write_facts
 
 QUICK = ["--dim", "16", "--epochs", "12"]
-
-
-def write(path, facts):
-    Path(path).write_text("".join(",".join(fact) + "\n" for fact in facts))
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch, trained):
     monkeypatch.chdir(tmp_path)
-    write("facts.csv", ring_facts())
+    write_facts("facts.csv", ring_facts())
     trained.save("ring.keras")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*args):
-        assert main([*args, "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return run
 
 
 @pytest.mark.parametrize("model", ["default", "TransE", "transe+", "TransH"])
 def test_train_reports_the_saved_models_test_metrics(run, graph, model):
     result = run("train", "facts.csv", "--model", model, "--out", "m.keras", *QUICK)
-    write("test.csv", graph.split().test)
+    write_facts("test.csv", graph.split().test)
     assert run("evaluate", "m.keras", "test.csv").items() - result.items() == {("facts", 18)}
 
 
@@ -42,7 +29,7 @@ def test_train_keeps_the_best_epoch_and_the_test_split_has_no_say(capsys, splits
     for name, test in (("a", splits.test), ("b", [(h, r, "e0") for h, r, _ in splits.valid])):
         Path(name).mkdir()
         for split, facts in (("train", splits.train), ("valid", splits.valid), ("test", test)):
-            write(f"{name}/{split}.csv", facts)
+            write_facts(f"{name}/{split}.csv", facts)
         assert main(["train", name, "--out", f"{name}.keras", "--model", "transeplus", *QUICK]) == 0
         lines = capsys.readouterr().err.splitlines()
         models.append(
@@ -64,9 +51,9 @@ def test_an_earlier_model_is_not_overwritten_unasked(run):
 
 def test_train_takes_weights_samplers_types_and_false_triples(run, graph):
     rows = [(*fact, "0" if fact[1] == "teammate" else "2") for fact in ring_facts()]
-    write("weighted.csv", [("head", "relation", "tail", "Trust"), *rows])
-    write("types.csv", [(entity, "member") for entity in graph.entities])
-    write("false.csv", [("e0", "next", "e7")])
+    write_facts("weighted.csv", [("head", "relation", "tail", "Trust"), *rows])
+    write_facts("types.csv", [(entity, "member") for entity in graph.entities])
+    write_facts("false.csv", [("e0", "next", "e7")])
     options = "--weight trust --sampler range --sampler hard --types types.csv --false false.csv"
     run("train", "weighted.csv", "--model", "transeplus", *options.split(), *QUICK)
     model = kg.load_model("model.keras")
@@ -77,9 +64,9 @@ def test_train_takes_weights_samplers_types_and_false_triples(run, graph):
 
 def test_calibrate_gives_predict_probabilities(run, splits):
     false = [(head, relation, head) for head, relation, _ in splits.valid]
-    write("marked.csv", [*((*f, "yes") for f in splits.valid), *((*f, "no") for f in false)])
+    write_facts("marked.csv", [*((*f, "yes") for f in splits.valid), *((*f, "no") for f in false)])
     assert not run("calibrate", "ring.keras", "marked.csv", "--label", "3")["sampled"]
-    write("valid.csv", splits.valid)
+    write_facts("valid.csv", splits.valid)
     assert run("calibrate", "ring.keras", "valid.csv", "--base-rate", "0.2")["base_rate"] == 0.2
     answers = run("predict", "ring.keras", "--head=e0", "--relation=next", "--include-known")
     best, *_, last = answers["answers"]
@@ -119,9 +106,9 @@ def test_predict(run, trained):
     ],
 )
 def test_bad_input_gets_one_line_and_a_failure(capsys, command, message):
-    write("short.csv", [("a", "r", "b"), ("a", "r")])
-    write("empty.csv", [])
-    write("star.csv", [("hub", "has", str(i)) for i in range(50)])
+    write_facts("short.csv", [("a", "r", "b"), ("a", "r")])
+    write_facts("empty.csv", [])
+    write_facts("star.csv", [("hub", "has", str(i)) for i in range(50)])
     assert main(command.split()) == 1
     out, err = capsys.readouterr()
     assert (out, list(Path().glob("m*.keras"))) == ("", [])

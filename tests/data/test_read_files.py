@@ -120,11 +120,6 @@ def test_a_lone_first_fact_that_is_unlike_a_header(read, first):
     assert len(read(f"{first}\n{MANY}")) == 31
 
 
-def test_json_lines_are_not_cut_at_their_commas(read):
-    with pytest.raises(ValueError, match=r"\.jsonl files cannot be read"):
-        read('{"head": "a", "relation": "r", "tail": "b"}\n', "facts.jsonl")
-
-
 def test_columns_by_position(read):
     text = "".join(f"{h},{t},{r},x,{'y' * (h == 'Lyon')}\n" for h, r, t in FACTS)
     assert read(text, columns=(0, 2, 1)) == FACTS

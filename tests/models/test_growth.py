@@ -56,6 +56,12 @@ def test_frozen_training_moves_only_the_new_even_after_saving(tmp_path):
     assert not np.array_equal(more.predict(ring_facts()), model.predict(ring_facts()))
 
 
+def test_training_on_new_facts_rehearses_the_old_but_no_validation_fact():
+    model, valid = kg.models.TransEPlus(ring_facts(), dim=4).extend(NEW), ring_facts()[:5]
+    held_out = model.knowledge.align(kg.read_triples(valid))
+    assert set(model._sampler_for(NEW[:3], None, held_out).graph) == {*ring_facts()[5:], *NEW[:3]}
+
+
 def test_facts_and_texts_arrive_together():
     facts, model = zoo()[0], word_model(kg.layers.BagOfWordsEncoder(word_dim=8))
     new = [("Reynard", facts[0][1], facts[0][2]), ("mute", "a new one", "Reynard")]

@@ -8,13 +8,12 @@ import pytest
 import kgkeras as kg
 from kgkeras.backend import pieces
 from kgkeras.errors import DataWarning
-from kgkeras.models import capacity, schedule, storage
+from kgkeras.models import capacity, schedule
 from tests.helpers import same_weights
 
 
 def test_a_table_is_drawn_and_saved_in_pieces(graph, tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, "_NUMBERS", 100)
-    monkeypatch.setattr(storage, "_LARGE", 0)
     model, twin = (kg.models.LinkPredictor(graph, dim=8, initializer=0.5) for _ in range(2))
     assert same_weights(model, twin)
     first = model.embeddings().to_numpy()
@@ -33,15 +32,6 @@ def test_a_table_is_drawn_and_saved_in_pieces(graph, tmp_path, monkeypatch):
     for each in (model, loaded):
         each.fit(graph, epochs=1, verbose=0)
     assert same_weights(model, loaded)
-
-
-def test_a_large_file_is_unpacked_and_still_checked(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr(storage, "_LARGE", 0)
-    trained.save(path := tmp_path / "m.keras")
-    assert same_weights(kg.load_model(path), trained)
-    path.write_bytes(path.read_bytes().replace(b'"e17"', b'"e1_"'))
-    with pytest.raises(ValueError, match="damaged"):
-        kg.load_model(path)
 
 
 def test_weights_of_another_size_are_refused(graph, trained, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from keras import ops
 
 import kgkeras as kg
-from tests.helpers import run_python, same_weights
+from tests.helpers import rewrite, run_python, same_weights
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -17,15 +17,6 @@ FIXTURES = Path(__file__).parent / "fixtures"
 def saved(trained, tmp_path):
     trained.save(tmp_path / "model.keras")
     return tmp_path / "model.keras"
-
-
-def rewrite(path, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    change(members)
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -109,7 +100,8 @@ def test_a_scorers_own_weights_train_and_save(graph, tmp_path):
 
 def test_the_file_holds_no_pickle_and_no_label_in_its_config(saved):
     with zipfile.ZipFile(saved) as archive:
-        assets = {f"assets/{name}" for name in ("labels.json", "training.npy", "held_out.npy")}
+        names = "labels.json", "training.npy", "held_out.npy", "checksums.json"
+        assets = {f"assets/{name}" for name in names}
         assert set(archive.namelist()) == {
             "config.json",
             "metadata.json",
@@ -143,9 +135,9 @@ def test_a_damaged_file_is_named(saved, damage):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("config.json", b'"format_version": 4', b'"format_version": 5', "format 5.*Upgrade"),
-        ("assets/labels.json", b'"e0", "e1"', b'"e1", "e0"', "reordered"),
-        ("assets/labels.json", b'"e9"', b'"e9", "z"', "do not match"),
+        ("config.json", b'"format_version": 5', b'"format_version": 6', "format 6.*Upgrade"),
+        ("config.json", b'"seed": 0', b'"seed": 1', "config.json has the wrong checksum"),
+        ("assets/labels.json", b'"e9"', b'"e9x"', "labels.json has the wrong checksum"),
         ("model.weights.h5", None, b"\0\0\0\0", "wrong checksum"),
     ],
 )

@@ -361,8 +361,8 @@ def test_loading_without_the_extra_says_how_to_get_it(monkeypatch):
         kg.load_model(Path(__file__).parent / "fixtures/format_4_pretrained.keras")
 
 
-@pytest.mark.parametrize("name", ["format_4_words", "format_4_pretrained"])
-def test_files_of_format_4_open(name):
+@pytest.mark.parametrize("name", ["format_4_words", "format_4_pretrained", "format_5_pretrained"])
+def test_files_of_every_format_open(name):
     path = Path(__file__).parent / "fixtures" / name
     saved = json.loads(path.with_suffix(".json").read_text())
     model = kg.load_model(path.with_suffix(".keras")).extend(descriptions=saved["texts"])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from kgkeras.data.cells import ROWS, Cells
 from kgkeras.data.columns import find_name
@@ -24,8 +24,8 @@ def read_cells(path: Path, sheet: str | int | None) -> Cells:
         try:
             if path.suffix.lower() != ".xls":
                 check_archive(zipfile.ZipFile(file), path)
-            book = CalamineWorkbook.from_path(path, load_merged_cells=False)  # type: ignore[call-arg]
-            chosen = book.get_sheet_by_name(_choose(book, path, sheet))
+            book = CalamineWorkbook.from_path(path)
+            chosen = _sheet(book, _choose(book, path, sheet))
             rows = chosen.to_python(skip_empty_area=False)
         except (CalamineError, zipfile.BadZipFile) as error:
             raise ValueError(
@@ -35,11 +35,15 @@ def read_cells(path: Path, sheet: str | int | None) -> Cells:
     return Cells(name, _blocks(rows, name), None)
 
 
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _choose(book: CalamineWorkbook, path: Path, sheet: str | int | None) -> str:
     names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if sheet is None:
         if len(names) > 1:
-            names = [name for name in names if book.get_sheet_by_name(name).height] or names[:1]
+            names = [name for name in names if _sheet(book, name).height] or names[:1]
         if len(names) != 1:
             raise ValueError(f"{path} has the sheets {names}. Say which to read, as in sheet=0.")
         return names[0]
