@@ -3,27 +3,34 @@ site_description: Knowledge-graph embeddings for Keras 3
 theme:
   name: material
   font: false
-  features: [content.code.copy]
+  features: [content.code.copy, navigation.sections]
 nav:
   - index.md
-  - tutorial.md
-  - descriptions.md
-  - similar.md
-  - recommender.md
-  - scorers.md
-  - data.md
-  - defaults.md
-  - training.md
-  - scale.md
-  - samplers.md
-  - evaluation.md
-  - classification.md
-  - saving.md
-  - cli.md
-  - methods.md
-  - benchmarks.md
-  - architecture.md
-  - api.md
+  - Tutorials:
+      - Your own triples: tutorial.md
+      - discover.md
+      - plots.md
+      - descriptions.md
+      - samplers.md
+      - scorers.md
+      - similar.md
+      - recommender.md
+      - classification.md
+      - scale.md
+      - migrating.md
+  - Reference:
+      - data.md
+      - defaults.md
+      - training.md
+      - evaluation.md
+      - saving.md
+      - cli.md
+      - limits.md
+      - api.md
+  - Background:
+      - methods.md
+      - benchmarks.md
+      - architecture.md
 markdown_extensions:
   - pymdownx.superfences
   - tables

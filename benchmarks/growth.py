@@ -6,7 +6,6 @@ import time
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from common import parser, print_header, print_row, run_tables
 
 import kgkeras as kg
@@ -45,17 +44,15 @@ def extending(args: argparse.Namespace) -> None:
     print_row("trained on all", *(mrr(full, part) for part in parts), f"{seconds:.1f}")
     old, _ = trained(kg.read_triples(facts[~is_new]))
     new = facts[is_new]
-    mixed = pd.concat([new, facts[~is_new].sample(3 * len(new), random_state=0)])
-    for title, fitted, frozen in [
-        ("extended", None, False),
-        ("2 epochs of the new facts, frozen", new, True),
-        ("2 epochs of the new facts, free", new, False),
-        ("2 epochs with three old facts to each new one, frozen", mixed, True),
+    for title, epochs, frozen in [
+        ("extended", 0, False),
+        ("and 2 epochs, frozen", 2, True),
+        ("and 2 epochs, free", 2, False),
     ]:
         start = time.perf_counter()
         more = old.extend(new)
-        if fitted is not None:
-            more.fit(fitted, epochs=2, freeze_old=frozen, verbose=0)
+        if epochs:
+            more.fit(new, epochs=epochs, freeze_old=frozen, verbose=0)
         seconds = time.perf_counter() - start
         print_row(title, *(mrr(more, part) for part in parts), f"{seconds:.1f}")
 

@@ -77,12 +77,8 @@ def _train(args: Namespace, out: Path) -> Result:
     result = {**metrics, "model": str(out), "epoch": epoch, "seconds": time.perf_counter() - start}
     hint = ["kgkeras", "discover", str(out)]
     if not links:
-        hint = [
-            "kgkeras",
-            "similar",
-            str(out),
-            visible(f"--entity={next(iter(train.take(slice(1))))[0]}"),
-        ]
+        entity = train.entities[train.ids[0, 0]]
+        hint = ["kgkeras", "similar", str(out), visible(f"--entity={entity}")]
     lines = [_describe(metrics, f"{len(test):,} test facts")] if metrics else []
     return result, "\n".join(
         [*lines, f"Saved {out}. Ask it, for example:", "  " + shlex.join(hint)]
@@ -187,10 +183,8 @@ def _check_out(args: Namespace) -> None:
 def _table(answers: pd.DataFrame, args: Namespace) -> Result:
     if args.out is not None:
         kg.write_table(answers, args.out)
-        return {
-            "out": args.out,
-            "rows": len(answers),
-        }, f"Wrote {len(answers):,} rows to {args.out}."
+        rows = len(answers)
+        return {"out": args.out, "rows": rows}, f"Wrote {rows:,} rows to {args.out}."
     if args.json:
         return {"answers": answers.to_dict("records")}, ""
     return {}, as_text(answers) if len(answers) else "No answer is left."

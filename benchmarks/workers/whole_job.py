@@ -1,30 +1,15 @@
 """Runs each stage of a job on a file of facts, and prints its seconds and peak memory."""
 
-import contextlib
 import json
-import re
 import sys
-import time
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from ours import EpochTimer
+from stages import found, stage
 
 import kgkeras as kg
-
-found: dict[str, list[float]] = {}
-
-
-@contextlib.contextmanager
-def stage(name: str) -> Iterator[None]:
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    start = time.perf_counter()
-    yield
-    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    found[name] = [time.perf_counter() - start, int(peak) * 1024 / 1e9]
-    print(name, found[name], file=sys.stderr, flush=True)
 
 
 def main(path: Path) -> dict[str, object]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 ROWS = pa.list_(pa.string())
+HEADER_WITHIN = 30  # Rows, of which the others are a title.
 
 
 class Cells:

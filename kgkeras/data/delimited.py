@@ -7,11 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgkeras.data.cells import Cells
+from kgkeras.data.cells import HEADER_WITHIN, Cells
 from kgkeras.data.columns import ROLES, Columns, Extra, choose_columns, find_name, named_roles
 from kgkeras.data.values import ValueFault, refuse_marks
 
-_HEADER_WITHIN = 30
 # With fewer rows than this, a label that occurs once is no evidence of anything.
 _ENOUGH_ROWS = 8
 _ENOUGH_LABELS = 20
@@ -77,7 +76,7 @@ def _find_header(
         return None
     wanted = [name for name in (*(columns or ()), extra and extra.column) if isinstance(name, str)]
     first_full = None
-    for at in range(min(len(cells), _HEADER_WITHIN)):
+    for at in range(min(len(cells), HEADER_WITHIN)):
         row = cells.row(at)
         if wanted:
             if all(find_name(name, row) is not None for name in wanted):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kgkeras.data.cells import Cells
+from kgkeras.data.cells import HEADER_WITHIN, Cells
 from kgkeras.data.columns import Columns, find_name, plain_name
 from kgkeras.data.sources import Reading, open_source
 from kgkeras.data.table import Table
@@ -21,7 +21,6 @@ _TEXT_NAME = re.compile(
 _LABEL_NAME = re.compile(
     r"(entity|node|item|subject|head)s?(id|name|label)?|(id|label|name|title|key|uri|iri)s?"
 )
-_HEADER_WITHIN = 30
 
 
 def read_descriptions(
@@ -115,7 +114,7 @@ def _from_cells(cells: Cells, columns: Columns | None, header: bool | None) -> d
 def _find_header(cells: Cells, columns: Columns | None, sure: bool) -> int | None:
     """Rows above a header are a title, so they must have one cell each."""
     wanted = [name for name in columns or () if isinstance(name, str)]
-    for at in range(min(len(cells), _HEADER_WITHIN)):
+    for at in range(min(len(cells), HEADER_WITHIN)):
         row = [cell for cell in cells.row(at) if cell]
         if wanted and all(find_name(name, row) is not None for name in wanted):
             return at

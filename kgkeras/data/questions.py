@@ -5,15 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kgkeras.data.cells import Cells
+from kgkeras.data.cells import HEADER_WITHIN, Cells
 from kgkeras.data.columns import ROLES, check_columns, choose_columns, find_name, named_roles
 from kgkeras.data.frames import as_frame
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.sources import Reading, open_source
 from kgkeras.data.vocabulary import distinct_labels
 from kgkeras.errors import UnknownLabelError
-
-_HEADER_WITHIN = 30
 
 
 def read_queries(source: Any, knowledge: Knowledge, reading: Reading) -> np.ndarray:
@@ -53,7 +51,7 @@ def _find_header(frame: pd.DataFrame, knowledge: Knowledge, reading: Reading) ->
     if reading.header is False:
         return None
     wanted = [name for name in reading.columns or () if isinstance(name, str)]
-    for at, row in enumerate(frame[:_HEADER_WITHIN].to_numpy().tolist()):
+    for at, row in enumerate(frame[:HEADER_WITHIN].to_numpy().tolist()):
         named = named_roles(row).count(None) <= 1
         if wanted:
             named = all(find_name(name, row) is not None for name in wanted)

@@ -71,10 +71,8 @@ class Scoring(ABC):
         Returns:
             The counts, then the contest and the candidate of each undecided call.
         """
-        scores, bars = (
-            self.upper_bounds(block, ids, skip)[contests.queries],
-            contests.scores[:, None],
-        )
+        scores = self.upper_bounds(block, ids, skip)[contests.queries]
+        bars = contests.scores[:, None]
         counts = ((scores > bars) + 0.5 * (scores == bars)) * (ids != contests.answers[:, None])
         return counts.sum(axis=1), np.empty(0, int), np.empty(0, int)
 

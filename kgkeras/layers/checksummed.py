@@ -22,7 +22,7 @@ class ChecksummedLayer(keras.layers.Layer):
         store["crc32"] = save_variables(self._own_variables(), store)
 
     def load_own_variables(self, store: Any) -> None:
-        load_checked(self._own_variables(), store, self.name)
+        load_variables(self._own_variables(), store, self.name)
 
     def _own_variables(self) -> list[keras.Variable]:
         return self._trainable_variables + self._non_trainable_variables
@@ -40,28 +40,26 @@ def save_variables(
     return checksums
 
 
-def load_checked(variables: Sequence[keras.Variable], store: Any, owner: str) -> None:
-    """Changes nothing unless all weights are whole."""
+def load_variables(variables: Sequence[keras.Variable], store: Any, owner: str | None) -> None:
+    """Changes nothing unless all weights fit, and those of an `owner` have its checksums."""
     checksums = [0] * len(variables)
+    shapes: list[list[tuple[int, ...]]] = [[] for _ in variables]
     for i in range(len(variables)):
         for piece in _stored(store, i):
             checksums[i] = _crc(piece, checksums[i])
-    if "crc32" not in store or list(store["crc32"]) != checksums:
+            shapes[i].append(piece.shape)
+    if owner and ("crc32" not in store or list(store["crc32"]) != checksums):
         raise ValueError(
             f"The weights of {owner} are damaged (missing or wrong checksum), or another model's."
         )
-    load_variables(variables, store)
-
-
-def load_variables(variables: Sequence[keras.Variable], store: Any) -> None:
-    for i, variable in enumerate(variables):
-        shapes = [piece.shape for piece in _stored(store, i)]
-        found = (sum(s[0] for s in shapes), *shapes[0][1:]) if len(shapes) > 1 else [*shapes, ""][0]
+    for variable, parts in zip(variables, shapes, strict=True):
+        found = (sum(s[0] for s in parts), *parts[0][1:]) if len(parts) > 1 else [*parts, ""][0]
         if found != pieces.true_shape(variable):
             raise ValueError(
                 f"The saved weights do not fit {variable.path}, of shape "
                 f"{pieces.true_shape(variable)}. Received: {found}"
             )
+    for i, variable in enumerate(variables):
         pieces.write(variable, _stored(store, i))
 
 

@@ -42,13 +42,22 @@ class SavedSizes(NamedTuple):
         limits.check_ids(max(self), "The model")
         shape = self.relations * (2 if reciprocal else 1), scorer.relation_width(dim)
         capacity.check_tables((self.entities, dim), shape, settings.table_dtype)
-        first, second = settings.initializers(seed)
+        first, second = self.initializers(settings, seed)
         storing = settings.unit_norm, settings.table_dtype, True
         entities = EmbeddingTable(
             self.entities, dim, first, *storing, name="entities", dtype="float32"
         )
         relations = EmbeddingTable(*shape, second, name="relations", dtype="float32")
         return TripleScorer(entities, relations, scorer, reciprocal, dtype="float32")
+
+    def initializers(self, settings: Settings, seed: int) -> list[Any]:
+        return settings.initializers(seed)
+
+
+class _SizesInAFile(SavedSizes):
+    def initializers(self, settings: Settings, seed: int) -> list[Any]:
+        """The file replaces every row, and drawing a large table takes as long as reading it."""
+        return ["zeros", "zeros"]
 
 
 class StoredModel(VectorModel):
@@ -179,7 +188,7 @@ class StoredModel(VectorModel):
         storage.check_format(config.pop("format_version", None))
         for name in config.keys() & _OBJECTS:
             config[name] = keras.saving.deserialize_keras_object(config[name], custom_objects)
-        model = cls._empty(SavedSizes(**config.pop("sizes")), config)
+        model = cls._empty(_SizesInAFile(**config.pop("sizes")), config)
         model._config_checksum = checksum
         return model
 

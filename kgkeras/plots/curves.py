@@ -58,11 +58,8 @@ def calibration_curve(
         negatives: as in `calibrate`.
         bins: the number of ranges of probability.
     """
-    calibration, scoring, knowledge = (
-        model._current_calibration(),
-        model._scoring(),
-        model.knowledge,
-    )
+    calibration = model._current_calibration()
+    scoring, knowledge = model._scoring(), model.knowledge
     rng = np.random.default_rng(model.seed)
     true, false = examples.gather(scoring, knowledge, facts, negatives, False, rng)
     chances = calibration.probabilities(scoring, knowledge, np.vstack([true, false]))

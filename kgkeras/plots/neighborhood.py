@@ -65,9 +65,8 @@ def neighborhood(model: CalibratedPredictor, head: Any, relation: Any, tail: Any
     for a, b in np.unique(np.sort(shown[:, ::2]), axis=0):
         rows = shown[np.isin(shown[:, ::2], (a, b)).all(axis=1)]
         (start, first, end), kinds = rows[0], np.unique(rows[:, 1])
-        name = short(knowledge.relations.labels[first], 26) + f" +{len(kinds) - 1}" * (
-            len(kinds) > 1
-        )
+        more = f" +{len(kinds) - 1}" * (len(kinds) > 1)
+        name = short(knowledge.relations.labels[first], 26) + more
         both_ways = (rows[:, 1] == first).sum() > 1
         bend = 0.25 * ({a, b} == {left, right}) * (1 if start == left else -1)
         arrow(start, end, name, GREY, "<|-|>" if both_ways else "-|>", bend)

@@ -32,6 +32,6 @@ def build_on(
 
 def _load(optimizer: keras.optimizers.Optimizer, store: Any) -> None:
     if sum(map(str.isdecimal, store.keys())) == len(optimizer.variables):
-        load_variables(optimizer.variables, store)
+        load_variables(optimizer.variables, store, None)
     else:  # Keras warns that the state is another optimizer's.
         type(optimizer).load_own_variables(optimizer, store)

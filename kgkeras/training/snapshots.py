@@ -11,7 +11,7 @@ import keras
 
 from kgkeras.atomic import flush
 from kgkeras.backend import checkpoints, sharding
-from kgkeras.layers.checksummed import load_checked, save_variables
+from kgkeras.layers.checksummed import load_variables, save_variables
 
 _NOTE, _WEIGHTS, _SHARDS = "note.json", "weights.h5", "shards"
 
@@ -60,7 +60,7 @@ class Snapshots:
             checkpoints.restore(path / _SHARDS, variables)
         else:
             with h5py.File(path / _WEIGHTS, "r") as store:
-                load_checked(variables, store, str(path))
+                load_variables(variables, store, str(path))
 
     def clear(self) -> None:
         sharding.barrier()
