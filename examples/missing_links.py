@@ -21,3 +21,6 @@ facts = test.to_frame().drop_duplicates(["head", "relation"])
 best = model.top_k(head=facts["head"], relation=facts["relation"], k=1)
 best = best.merge(facts.rename(columns={"tail": "held_out"}))
 print(best.nlargest(10, "score").to_string(index=False))
+
+print("The likeliest facts that no split has:")
+print(model.discover(10, exclude_held_out=True).drop(columns="held_out").to_string(index=False))

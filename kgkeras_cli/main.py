@@ -1,12 +1,14 @@
 """The entry point: results to standard output, all else to standard error."""
 
 import contextlib
+import gc
 import io
 import json
 import re
 import sys
 import warnings
 from collections.abc import Sequence
+from types import ModuleType
 
 from kgkeras_cli.arguments import build_parser
 
@@ -32,9 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell("note", message)
-            from kgkeras_cli import commands
-
-            result, text = getattr(commands, args.command)(args)
+            result, text = getattr(_commands(), args.command)(args)
     except OSError as error:
         _tell("error", f"{error.filename}: {error.strerror}." if error.filename else error)
         return 1
@@ -48,6 +48,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     print(json.dumps(result, allow_nan=False) if args.json else text)
     return 0
+
+
+def _commands() -> ModuleType:
+    """Collecting among TensorFlow's million objects would take seconds, now and at the exit."""
+    gc.disable()
+    try:
+        from kgkeras_cli import commands
+    finally:
+        gc.freeze()
+        gc.enable()
+    return commands
 
 
 def _tell(kind: str, message: object) -> None:

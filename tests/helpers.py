@@ -83,6 +83,8 @@ def same_weights(a, b):
 
 
 def run_python(*args, cwd=None, **env):
+    if args[0] == "-c":  # The last collection would take seconds.
+        args = "-c", f"import atexit, gc; atexit.register(gc.freeze)\n{args[1]}", *args[2:]
     return subprocess.run(
         [sys.executable, *map(str, args)],
         cwd=cwd,

@@ -10,7 +10,7 @@ import kgkeras as kg
 from tests.helpers import ROOT, ring_facts
 from tests.text import zoo
 
-PAGES = "tutorial scorers samplers classification recommender scale"
+PAGES = "tutorial discover plots scorers samplers classification recommender scale"
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES.split())])

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kgkeras.models import LinkPredictor
-from kgkeras.plots.style import new_figure, short, text_style
+from kgkeras.plots.style import columns, new_figure, short, text_style
 
 _WORDS_A_ROW = 24
 
@@ -17,14 +17,14 @@ def attention(model: LinkPredictor, entity: Any, relation: Any, side: str = "tai
     """
     table = model.attention(entity, relation, side)
     length = int(table["position"].max()) + 1
-    words = [short(word) for word in table["word"][:length]]
+    words = [short(word, 20) for word in table["word"][:length]]
     relations = [short(name) for name in table["relation"][::length]]
     weights = table["weight"].to_numpy().reshape(-1, length)
 
     starts = range(0, length, _WORDS_A_ROW)
     across = min(length, _WORDS_A_ROW)
-    size = 2.5 + 0.09 * max(map(len, relations)) + 0.35 * across
-    height = 0.6 + len(starts) * (1.0 + 0.35 * len(relations))
+    size = 2.5 + 0.09 * max(map(columns, relations)) + 0.35 * across
+    height = 0.6 + len(starts) * (0.5 + 0.07 * max(map(columns, words)) + 0.35 * len(relations))
     figure, axes = new_figure(size, height, nrows=len(starts))
     text = text_style()
     for panel, start in zip(axes, starts, strict=True):

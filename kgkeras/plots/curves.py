@@ -23,7 +23,7 @@ def training_curves(history: Any) -> Any:
     if "loss" not in logs:
         raise ValueError("The history has no epochs.")
     names = [name for name in logs if name.startswith("val_") and name != "val_mr"]
-    names.sort(key="val_mrr".__ne__)
+    names.sort(key=lambda name: (len(name), name))  # MRR, then the cuts by their size.
     figure, axes = new_figure(9 if names else 5, 3.4, 1 + bool(names))
     axes[0].plot(epochs, logs["loss"], color=BLUE, marker="." * (len(epochs) < 30))
     axes[0].set(ylabel="loss", title="Training")

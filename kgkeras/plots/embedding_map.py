@@ -56,7 +56,8 @@ def embedding_map(
             text.set(text=short(kind, 24), **style)
     for name, point in _with_room([short(label, 28) for label in vectors.index], points):
         options = {"textcoords": "offset points", "ha": "center", "fontsize": _FONT}
-        panel.annotate(name, point, (0, 4), **options, **style)
+        paper = {"fc": "white", "ec": "none", "pad": 0.5, "alpha": 0.75}
+        panel.annotate(name, point, (0, 4), bbox=paper, **options, **style)
     panel.set_axis_off()
     return figure
 

@@ -8,8 +8,11 @@ from kgkeras.errors import import_extra
 from kgkeras.terminal import visible
 
 BLUE, ORANGE, GREY = "#2a6fb0", "#d9742b", "#8a8f98"
-# matplotlib's own font has no Chinese, Japanese or Korean. These are tried if they are installed.
-_MORE_FONTS = ("Noto Sans CJK", "Source Han Sans", "PingFang", "Microsoft YaHei", "WenQuanYi")
+# matplotlib's own font lacks the scripts of East and South Asia. These are tried if installed.
+_MORE_FONTS = (
+    *(f"Noto Sans {script}" for script in ("CJK", "Devanagari", "Bengali", "Tamil", "Thai")),
+    *("Source Han Sans", "PingFang", "Microsoft YaHei", "WenQuanYi", "Nirmala UI"),
+)
 
 
 def new_figure(width: float, height: float, panels: int = 1, **layout: Any) -> tuple[Any, Any]:

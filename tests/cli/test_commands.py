@@ -117,7 +117,7 @@ def test_bad_input_gets_one_line_and_a_failure(capsys, command, message):
 
 
 def test_train_with_no_argument_learns_the_sample():
-    done = run_python("-m", "kgkeras", "train", "--json")
+    done = run_python("-m", "kgkeras", "train", "--json", XLA_FLAGS="")
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["mrr"] > 0.2
     assert "Paris" in kg.load_model("model.keras").entities
