@@ -1,6 +1,7 @@
 """Finding the facts among the cells of a text file or a sheet."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,8 @@ def read_delimited(
     limit = width if names or columns is None else int(np.bincount(cells.widths[rows]).argmax())
     _check_widths(cells, rows, width, max(width, limit))
 
-    triple = [cells.column(position, rows) for position in positions[:3]]
+    with ThreadPoolExecutor(3) as pool:
+        triple = list(pool.map(lambda position: cells.column(position, rows), positions[:3]))
     _check_labels(cells, rows, triple)
     if at is None and header is None:
         _refuse_likely_header(cells, triple)

@@ -152,17 +152,21 @@ class AnswerIndex:
 
 
 class FactIndex(AnswerIndex):
-    """Every one of some id triples, in both directions."""
+    """Every one of some id triples, which may come in several arrays, in both directions."""
 
     def __init__(
         self,
-        triples: np.ndarray,
+        triples: np.ndarray | list[np.ndarray],
         num_entities: int,
         num_relations: int,
         asked: Queries | None = None,
     ) -> None:
-        starts = range(0, len(triples), _TRIPLES_AT_ONCE)
-        parts = (Queries.both_ways(triples[start : start + _TRIPLES_AT_ONCE]) for start in starts)
+        arrays = {id(x): x for x in triples}.values() if isinstance(triples, list) else [triples]
+        parts = (
+            Queries.both_ways(array[start : start + _TRIPLES_AT_ONCE])
+            for array in arrays
+            for start in range(0, len(array), _TRIPLES_AT_ONCE)
+        )
         super().__init__(parts, num_entities, num_relations, asked)
 
     def _answered_by(self, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -145,7 +145,9 @@ class Knowledge:
             self._degrees += self.withheld[0] if self.withheld else 0
         return self._degrees
 
-    def index(self, triples: np.ndarray, asked: Queries | None = None) -> FactIndex:
+    def index(
+        self, triples: np.ndarray | list[np.ndarray], asked: Queries | None = None
+    ) -> FactIndex:
         return FactIndex(triples, len(self.entities), len(self.relations), asked)
 
     def filter_for(self, graph: Graph) -> FactIndex:
@@ -153,7 +155,7 @@ class Knowledge:
         if not any(map(len, graph.siblings)):
             advice = "Pass a split that knows its training split, or filtered=False."
             self.require_facts("filtered ranking", advice)
-        known = np.concatenate([self.training, self.held_out, graph.ids, *graph.siblings])
+        known = [self.training, self.held_out, graph.ids, *graph.siblings]
         return self.index(known, Queries.both_ways(graph.ids))
 
     def count_unseen(self, ids: np.ndarray) -> int:

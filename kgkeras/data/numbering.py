@@ -1,6 +1,7 @@
 """From columns of labels to graphs of ids."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 import numpy as np
@@ -14,8 +15,10 @@ from kgkeras.errors import report
 
 def build_graphs(tables: Sequence[tuple[str, list[pd.Series]]]) -> list[Graph]:
     """Returns a graph for each named table, all over the same labels. A fourth column weighs."""
-    entities, ends = _numbered([column for _, table in tables for column in table[:3:2]], "entity")
-    relations, middles = _numbered([table[1] for _, table in tables], "relation")
+    with ThreadPoolExecutor(1) as pool:
+        aside = pool.submit(_numbered, [table[1] for _, table in tables], "relation")
+        entities, ends = _numbered([c for _, table in tables for c in table[:3:2]], "entity")
+        relations, middles = aside.result()
     graphs = []
     for (name, table), *triple in zip(tables, ends[::2], middles, ends[1::2], strict=True):
         rows = np.stack(triple, axis=1)
