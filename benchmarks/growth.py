@@ -46,6 +46,7 @@ def extending(args: argparse.Namespace) -> None:
     new = facts[is_new]
     for title, epochs, frozen in [
         ("extended", 0, False),
+        ("and 1 epoch, frozen", 1, True),
         ("and 2 epochs, frozen", 2, True),
         ("and 2 epochs, free", 2, False),
     ]:

@@ -8,6 +8,7 @@ Both modules offer the same names:
   `expose_weights()` makes the weights readable while a batch is being made.
 - `ticks(steps)`: what `fit` is given in their place, to count the steps by.
 - `to_device(batch)`: NumPy arrays as the step takes them.
+- `on_one_cpu()`: whether compiled code runs on a CPU, with whole tables.
 - `sync(model)`: makes the weights readable in the middle of `fit`.
 - `compile_function(function, variables)`: XLA at full float32 precision, for a function of
   NumPy arrays that reads those variables.
@@ -40,6 +41,7 @@ Tensor: TypeAlias = Any
 Trainer: TypeAlias = _chosen.Trainer
 ticks = _chosen.ticks
 to_device = _chosen.to_device
+on_one_cpu = _chosen.on_one_cpu
 sync = _chosen.sync
 compile_function = _chosen.compile_function
 as_tensorflow = _chosen.as_tensorflow

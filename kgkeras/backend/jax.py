@@ -78,6 +78,10 @@ def to_device(batch: dict[str, Any]) -> dict[str, Any]:
     return batch if jax.default_backend() == "cpu" or sharding.is_on() else jax.device_put(batch)
 
 
+def on_one_cpu() -> bool:
+    return jax.default_backend() == "cpu" and not sharding.is_on()
+
+
 def sync(model: keras.Model) -> None:
     model.jax_state_sync()
 

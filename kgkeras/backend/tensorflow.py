@@ -46,6 +46,10 @@ def to_device(batch: dict[str, Any]) -> dict[str, Any]:
     return keras.tree.map_structure(tf.constant, batch)
 
 
+def on_one_cpu() -> bool:
+    return not tf.config.get_visible_devices("GPU")
+
+
 def sync(model: keras.Model) -> None:
     """TensorFlow's variables are always current."""
 

@@ -78,14 +78,12 @@ class Graph:
 
         A graph with weights has a fourth column, `weight`.
         """
-        frame = pd.DataFrame(
-            {
-                "head": self.entity_vocabulary.decode(self.ids[:, 0]),
-                "relation": self.relation_vocabulary.decode(self.ids[:, 1]),
-                "tail": self.entity_vocabulary.decode(self.ids[:, 2]),
-            }
-        )
-        return frame if self.weights is None else frame.assign(weight=self.weights)
+        return self.frame_with() if self.weights is None else self.frame_with(weight=self.weights)
+
+    def frame_with(self, **more: np.ndarray) -> pd.DataFrame:
+        vocabularies = self.entity_vocabulary, self.relation_vocabulary, self.entity_vocabulary
+        labels = map(Vocabulary.decode, vocabularies, self.ids.T)
+        return pd.DataFrame(dict(zip(ROLES, labels, strict=True), **more))
 
     def summary(self) -> Summary:
         """Returns the counts, first rows, degrees and kinds of relation. Print it.

@@ -58,8 +58,7 @@ def discover(
     best = np.lexsort((-scores, -promise))[:k]
     places = np.arange(len(best))
     held_out = ~np.isin(places, new_rows(triples[best], knowledge.held_out))
-    table = knowledge.graph(triples[best]).to_frame()
-    return table.assign(
+    return knowledge.graph(triples[best]).frame_with(
         score=scores[best], promise=promise[best], rank=places + 1, held_out=held_out
     )
 

@@ -18,7 +18,7 @@ from kgkeras.backend import Tensor
 from kgkeras.data.queries import Queries
 from kgkeras.data.runs import into_runs
 from kgkeras.evaluation.neighbors import Neighbors
-from kgkeras.evaluation.scoring import Contests, Scoring, finite
+from kgkeras.evaluation.scoring import WIDTH_STEP, Contests, Scoring, finite
 from kgkeras.layers.triple_scorer import TripleScorer
 
 # Sizes come from short lists, since XLA compiles again for every new shape.
@@ -178,9 +178,18 @@ class Kernels(Scoring):
         return self._scorer.slack(backend.take_rows(head, queries), relation, tails, bars)
 
     def _upper_bounds(self, anchors: Tensor, directed: Tensor, ids: Tensor, skip: Tensor) -> Tensor:
-        vectors = self._vectors(anchors, directed, ids)
-        scores = self._scorer.score_tails(*vectors)
-        bounds = scores + self._scorer.slack(*vectors, scores)
+        head, relation = self._entities(anchors), self._relations(self._once(directed))
+
+        def bound(some: Tensor) -> Tensor:
+            vectors = head, relation, self._entities(some)
+            scores = self._scorer.score_tails(*vectors)
+            return scores + self._scorer.slack(*vectors, scores)
+
+        if anchors.shape[0] == 1 and backend.on_one_cpu():
+            # Copying the candidates is most of the work, so each few stay in the cache.
+            bounds = ops.reshape(ops.map(bound, ops.reshape(ids, (-1, WIDTH_STEP))), (1, -1))
+        else:
+            bounds = bound(ids)
         return ops.where(skip, -np.inf, ops.where(ops.isfinite(bounds), bounds, np.inf))
 
     def _all_finite(self) -> Tensor:

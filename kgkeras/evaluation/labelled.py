@@ -136,11 +136,13 @@ def top_answers(
     )
     triples = triples[found.queries]
     triples[:, open_slot] = found.ids
-    return knowledge.graph(triples).to_frame().assign(score=found.scores, rank=found.positions)
+    return knowledge.graph(triples).frame_with(score=found.scores, rank=found.positions)
 
 
 def label_ids(vocabulary: Vocabulary, labels: Any) -> np.ndarray:
     """Returns the ids of one label or of several."""
+    if isinstance(labels, str) and (ids := vocabulary.find([labels]))[0] >= 0:
+        return ids  # Without pandas, which would take a tenth of a `top_k`.
     return vocabulary.encode(list(labels) if pd.api.types.is_list_like(labels) else [labels])
 
 

@@ -12,7 +12,7 @@ from kgkeras.errors import NotFiniteError
 
 _BLOCK_HEIGHT = 64
 _TILE_SCORES = 1 << 17
-_WIDTH_STEP = 128
+WIDTH_STEP = 128
 
 NOT_FINITE = "The model has weights or scores that are NaN or infinite: its training diverged."
 
@@ -56,7 +56,7 @@ class Scoring(ABC):
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yields sorted candidates in tiles of one width: the ids, and which pairs to skip."""
         count = -(-len(candidates) // self.widest_tile(block.size))
-        width = -(-len(candidates) // (count * _WIDTH_STEP)) * _WIDTH_STEP
+        width = -(-len(candidates) // (count * WIDTH_STEP)) * WIDTH_STEP
         for start in range(0, len(candidates), width):
             ids = candidates[start : start + width]
             skip = np.ones((block.size, width), bool)

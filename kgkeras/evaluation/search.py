@@ -74,7 +74,9 @@ def _search_block(
             columns = np.argpartition(bounds, -k, axis=1)[:, -k:].ravel()
             rows = np.repeat(np.arange(block.size), k)
             allowed = ~skip[rows, columns]
-            raise_bars(score(rows[allowed], ids[columns[allowed]]).best(k))
+            found = Answers.join([found, score(rows[allowed], ids[columns[allowed]])]).best(k)
+            skip[rows, columns] = True
+            raise_bars(found)
         rows, columns = np.divmod(np.flatnonzero((bounds >= bars[:, None]) & ~skip), len(ids))
         found = Answers.join([found, score(rows, ids[columns])])
         if len(found.ids) >= 2 * k * block.size or k < len(ids):

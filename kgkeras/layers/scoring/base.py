@@ -102,7 +102,8 @@ class ScoringLayer(ChecksummedLayer):
     def score_prepared_tails(self, prepared: Tensor, relation: Tensor, tails: Tensor) -> Tensor:
         """As `score_tails`, after `prepare_heads`."""
         shared = relation.shape[-2] == 1 or type(self).project is ScoringLayer.project
-        if self.has_kernel and shared and prepared.shape[-2] != 1:
+        pays = prepared.shape[-2] != 1 or (self.metric == "dot" and len(prepared.shape) == 2)
+        if self.has_kernel and shared and pays:
             return self._named_metric().all_pairs(prepared, self.project(tails, relation))
         spread = prepared[..., None, :], relation[..., None, :], tails[..., None, :, :]
         return self.score_prepared(*spread)

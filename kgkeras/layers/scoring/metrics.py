@@ -41,7 +41,7 @@ class Dot(Metric):
         return transform(queries, candidates[..., None, :, :])
 
     def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
-        longest = ops.sqrt(ops.max(_squares(candidates)))
+        longest = ops.sqrt(ops.max(ops.einsum("...d,...d->...", candidates, candidates)))
         return rounding(queries) * longest * ops.sqrt(_squares(queries))[:, None]
 
 
