@@ -30,6 +30,14 @@ def python(args: argparse.Namespace) -> None:
         print_row(feature, *(f"{a:,.0f} / {b:,.{int(b < 10)}f}" for a, b in times))
 
 
+def queries(args: argparse.Namespace) -> None:
+    worker = sys.executable, WORKERS / "ours.py", "queries", args.data / "fb15k-237"
+    columns = [run_json(*worker, KERAS_BACKEND=name) for name in BACKENDS]
+    print_header("ms of a warm `top_k`", *BACKENDS)
+    for model in columns[0]:
+        print_row(model, *(f"{column[model]:.1f}" for column in columns))
+
+
 def commands(args: argparse.Namespace) -> None:
     rows: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -59,4 +67,4 @@ def commands(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_tables(parser(__doc__), python, commands)
+    run_tables(parser(__doc__), python, queries, commands)

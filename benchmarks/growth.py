@@ -48,7 +48,8 @@ def extending(args: argparse.Namespace) -> None:
         ("extended", 0, False),
         ("and 1 epoch, frozen", 1, True),
         ("and 2 epochs, frozen", 2, True),
-        ("and 2 epochs, free", 2, False),
+        ("and 4 epochs, frozen", 4, True),
+        ("and 4 epochs, free", 4, False),
     ]:
         start = time.perf_counter()
         more = old.extend(new)

@@ -55,18 +55,32 @@ def trainer(
     return model, fit
 
 
+def query_ms(model: kg.models.LinkPredictor, test: kg.Graph) -> float:
+    times = [timed(lambda fact=fact: model.top_k(*fact[:2])) for fact in list(test)[:200]]
+    return 1000 * statistics.median(times)
+
+
+def queries(folder: str) -> dict[str, float]:
+    train, _, test = kg.datasets.load(folder)
+    found = {}
+    for build in (kg.models.LinkPredictor, kg.models.TransEPlus):
+        for dim in (128, None):
+            (model := build(train, dim=dim)).fit(train, steps_per_epoch=50, verbose=0)
+            found[f"`{build.__name__}`, width {model.entity_table.dim}"] = query_ms(model, test)
+    return found
+
+
 def speed(folder: str, norm: str) -> dict[str, float]:
     train, _, test = kg.datasets.load(folder)
     model, fit = trainer(train, int(norm))
     first, *rest = fit(epochs=7)
     cold, *warm = (timed(lambda: model.evaluate(test, verbose=0)) for _ in range(3))
-    queries = [timed(lambda fact=fact: model.top_k(*fact[:2])) for fact in list(test)[:200]]
     return {
         "training": len(train) / statistics.mean(rest),
         "ranking": len(test) / statistics.mean(warm),
         "first epoch, s": first,
         "first evaluate, s": cold,
-        "warm top_k, ms": 1000 * statistics.median(queries),
+        "warm top_k, ms": query_ms(model, test),
     }
 
 
@@ -132,5 +146,5 @@ def accuracy(source: str, recipe: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    measure = {"speed": speed, "scale": scale, "scorers": scorers, "accuracy": accuracy}
+    measure = {f.__name__: f for f in (speed, queries, scale, scorers, accuracy)}
     print(json.dumps(measure[sys.argv[1]](*sys.argv[2:])))

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from kgkeras.data import spelling
 from kgkeras.data.graph import Graph
 from kgkeras.data.triples import NO_TRIPLES, new_rows, sort_keys
 from kgkeras.data.vocabulary import Vocabulary, distinct_labels
@@ -19,6 +20,11 @@ def build_graphs(tables: Sequence[tuple[str, list[pd.Series]]]) -> list[Graph]:
         aside = pool.submit(_numbered, [table[1] for _, table in tables], "relation")
         entities, ends = _numbered([c for _, table in tables for c in table[:3:2]], "entity")
         relations, middles = aside.result()
+    if pairs := entities.twins(spelling.as_seen) + relations.twins(spelling.as_seen):
+        report(
+            f"{len(pairs):,} pairs of labels {spelling.UNSEEN}, such as {pairs[0][0]!a} and "
+            f"{pairs[0][1]!a}. Each counts as two labels."
+        )
     graphs = []
     for (name, table), *triple in zip(tables, ends[::2], middles, ends[1::2], strict=True):
         rows = np.stack(triple, axis=1)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from kgkeras.data.relations import distinct_ends, given_away, inverses
 from kgkeras.data.triples import degrees
-from kgkeras.terminal import as_text
+from kgkeras.terminal import as_text, visible
 
 if TYPE_CHECKING:
     from kgkeras.data.graph import Graph
@@ -27,6 +27,7 @@ class Summary:
         relations: the number of relations in them.
         duplicates: the rows that repeated an earlier one.
         loops: the facts whose head is their tail.
+        case_twins: the pairs of labels that differ only in letter case.
         first_rows: the first facts, as they were read.
         degrees: the `min`, `median`, `mean` and `max` of an entity's number of facts.
         hubs: the entities with the most facts, with the columns `entity` and `facts`.
@@ -43,6 +44,7 @@ class Summary:
     relations: int
     duplicates: int
     loops: int
+    case_twins: list[tuple[str, str]]
     first_rows: pd.DataFrame
     degrees: dict[str, float]
     hubs: pd.DataFrame
@@ -71,6 +73,7 @@ class Summary:
             len(by_relation),
             graph.repeats,
             int((ids[:, 0] == ids[:, 2]).sum()),
+            graph.entity_vocabulary.twins(str.lower) + graph.relation_vocabulary.twins(str.lower),
             graph.take(slice(_FIRST_ROWS)).to_frame(),
             {name: float(f(present)) if len(ids) else 0.0 for name, f in measures.items()},
             pd.DataFrame({"entity": graph.entity_vocabulary.decode(hubs), "facts": counts[hubs]}),
@@ -92,6 +95,9 @@ class Summary:
         ]
         if not self.facts:
             return lines[0]
+        for one, other in self.case_twins[:1]:
+            count = f"{len(self.case_twins):,} pairs of labels differ only in letter case"
+            lines.append(visible(f'{count}, such as "{one}" and "{other}".'))
         spread = ", ".join(f"{name} {round(v, 1):,.10g}" for name, v in self.degrees.items())
         lines += ["", "The first rows, as read:", as_text(self.first_rows)]
         lines += ["", f"Facts of an entity: {spread}. The most:", as_text(self.hubs)]

@@ -4,7 +4,7 @@ import bisect
 import difflib
 import itertools
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from kgkeras import limits
+from kgkeras.data import spelling
 from kgkeras.errors import LimitError, UnknownLabelError
 
 Label = str | int | float
@@ -106,6 +107,9 @@ class Vocabulary:
             raise UnknownLabelError(self.describe_unknown(labels[codes[row - 1]], where))
         return ids[codes]
 
+    def twins(self, fold: Callable[[str], str]) -> list[tuple[str, str]]:
+        return spelling.twins(self._texts, fold)
+
     def describe_unknown(self, label: Label, where: str = "") -> str:
         """Names an unknown label and, if there is one, a known label that is much like it."""
         text = str(label)
@@ -116,4 +120,7 @@ class Vocabulary:
             at = bisect.bisect(self._texts, text)
             around = self._texts[max(at - _SUGGESTION_REACH, 0) : at + _SUGGESTION_REACH]
             near = difflib.get_close_matches(text, around, n=1)
-        return f'{message} Did you mean "{near[0]}"?' if near else message
+        if not near:
+            return message
+        why = f" The two {spelling.UNSEEN}." * (spelling.as_seen(near[0]) == spelling.as_seen(text))
+        return f'{message} Did you mean "{near[0]}"?{why}'
