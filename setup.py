@@ -7,7 +7,7 @@ HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "kgkeras/__init__.py").read_text("utf-8"))[0]
 
 USER_EXTRAS = {
-    "distributed": ["jax>=0.10.2", "orbax-checkpoint>=0.11"],
+    "distributed": ["jax>=0.10.2", "orbax-checkpoint>=0.12.13"],
     "jax": ["jax>=0.10.2"],
     "plots": ["matplotlib>=3.9"],
     "rdf": ["pyoxigraph>=0.5.14"],

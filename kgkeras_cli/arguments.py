@@ -180,8 +180,10 @@ def build_parser() -> argparse.ArgumentParser:
     calibrate.add_argument("model", metavar="MODEL")
     calibrate.add_argument(
         "source",
+        nargs="?",
         metavar="FILE|FOLDER|NAME",
-        help="true facts that were not trained on; of a folder or a named set, the valid split",
+        help="true facts that were not trained on; of a folder or a named set, the valid split "
+        "(default: all that were held out from the model)",
     )
     false = calibrate.add_mutually_exclusive_group()
     false.add_argument("--false", metavar="FILE", help="false triples (default: sampled ones)")

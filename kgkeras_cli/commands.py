@@ -98,7 +98,12 @@ def evaluate(args: Namespace) -> Result:
 def calibrate(args: Namespace) -> Result:
     model = _of_links(kg.load_model(args.model), args)
     false = reading.false_triples(args)
-    if args.label is None:
+    if args.source is None:
+        true = model.knowledge.graph(model.knowledge.held_out)
+        if args.label is not None or not len(true):
+            cause = "--label is of a file" if len(true) else f"{args.model} has no held-out facts"
+            raise ValueError(f"{cause}. Give a FILE of facts that were not trained on.")
+    elif args.label is None:
         if os.path.isfile(args.source):
             refuse_labelled(args.source, Reading(**reading.options(args)))
         data = reading.facts(args)

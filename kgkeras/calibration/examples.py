@@ -8,7 +8,7 @@ from kgkeras.data import Graph, read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.queries import Queries
 from kgkeras.data.read import refuse_labelled
-from kgkeras.data.triples import difference
+from kgkeras.data.triples import difference, new_rows
 from kgkeras.errors import report
 from kgkeras.sampling import NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Judge
@@ -31,11 +31,7 @@ def gather(
     true = knowledge.align(read_triples(valid), skip_unknown)
     if not len(true):
         raise ValueError(f"There are no true facts to calibrate on in {true.name}.")
-    if trained_on := knowledge.count_trained_on(true.ids):
-        report(
-            f"{trained_on:,} of the {len(true):,} facts of {true.name} are training facts. They "
-            "score higher than new facts do, so calibrate on facts that were held out."
-        )
+    true = _held_out(knowledge, true)
     if is_sampled(negatives):
         facts, false = _sample(judge, knowledge, true, negatives, rng)
     else:
@@ -48,6 +44,18 @@ def gather(
     if min(len(facts), len(false)) < _ENOUGH:
         report(f"{len(facts):,} true and {len(false):,} false triples give rough probabilities.")
     return facts, false
+
+
+def _held_out(knowledge: Knowledge, true: Graph) -> Graph:
+    if not (trained_on := knowledge.count_trained_on(true.ids)):
+        return true
+    is_all = trained_on == len(true)
+    report(
+        f"{trained_on:,} of the {len(true):,} facts of {true.name} are training facts. They score "
+        "higher than new facts do, so "
+        + ("calibrate on facts that were held out." if is_all else "they are left out.")
+    )
+    return true if is_all else true.take(new_rows(true.ids, knowledge.training))
 
 
 def is_sampled(negatives: Any) -> bool:

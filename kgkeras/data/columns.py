@@ -81,6 +81,7 @@ def choose_columns(
     names: Sequence[Any],
     columns: Columns | None,
     extra: Extra | None = None,
+    first: Sequence[str] = (),
 ) -> list[int]:
     """Returns the positions of the head, relation and tail columns, and of the extra one.
 
@@ -90,8 +91,11 @@ def choose_columns(
         names: the header, or nothing.
         columns: the user's own choice.
         extra: a fourth column.
+        first: the first row, for messages.
     """
     found = f"columns {list(names)}" if len(names) else f"{len(used)} columns and no header"
+    if first and not len(names):
+        found += f", as in {[cell[:30] for cell in first[:10]]}"
 
     def locate(column: str | int) -> int:
         position = int(column) if isinstance(column, Integral) else find_name(str(column), names)
@@ -129,7 +133,7 @@ def _by_role(place: str, used: Sequence[int], names: Sequence[Any], found: str) 
     if None in roles and len(used) != 3:
         raise ValueError(
             f"{place}: expected 3 columns (head, relation, tail), found {found}. Say which to "
-            "use by name or position, as in columns=(0, 1, 2)."
+            "use, in that order, by name or position, as in columns=(0, 1, 2)."
         )
     for position in roles:
         if position is not None and list(names).count(names[position]) > 1:

@@ -37,7 +37,7 @@ def read_delimited(
             raise cells.error(at, f"expected 3 columns ({', '.join(ROLES)}) in the header")
     elif names:
         used = [i for i in used if names[i] or _any(pc.not_equal(cells.column(i, rows), ""))]
-    positions = choose_columns(cells.name, used, names, columns, extra)
+    positions = choose_columns(cells.name, used, names, columns, extra, cells.row(rows[0]))
     if all_true and columns is None:
         refuse_marks(cells.name, names, positions, lambda i: cells.column(i, rows).to_pandas())
     # Without a header, a column that most rows leave empty is not counted in `width`.

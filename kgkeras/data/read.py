@@ -1,6 +1,7 @@
 """From what users have to a Graph."""
 
 import os
+import warnings
 from typing import Any
 
 import numpy as np
@@ -98,7 +99,8 @@ def refuse_labelled(source: Any, reading: Reading = _AS_IT_COMES) -> None:
     if not isinstance(source, str | os.PathLike | pd.DataFrame | np.ndarray | list):
         return
     try:
-        truth = read_columns(source, reading, Extra(None, parse_truth))[3]
+        with warnings.catch_warnings(action="ignore"):  # The reading that follows gives them.
+            truth = read_columns(source, reading, Extra(None, parse_truth))[3]
     except ValueError:
         return
     if not truth.all():

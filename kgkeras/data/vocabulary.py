@@ -116,6 +116,9 @@ class Vocabulary:
         message = f'Unknown {self.kind} "{text}"{where}.'
         folded = text.strip().casefold()
         near = [known for known in self._texts if known.casefold() == folded]
+        if not near:  # It may be the end of an IRI.
+            ends = tuple(mark + text for mark in "/#:")
+            near = [known for known in self._texts if known.endswith(ends)]
         if not near:
             at = bisect.bisect(self._texts, text)
             around = self._texts[max(at - _SUGGESTION_REACH, 0) : at + _SUGGESTION_REACH]

@@ -9,6 +9,7 @@ import numpy as np
 from kgkeras.data import Graph
 from kgkeras.errors import DataWarning
 from kgkeras.layers import ComplExLayer, RotatELayer, TransELayer
+from kgkeras.progress import if_slow
 
 _MOST_FACTS = 20_000
 _LEAST_VALIDATION_FACTS = 30
@@ -43,7 +44,7 @@ def winner(
     rivals: list[dict[str, Any]] = [{"scorer": RotatELayer}, {"scorer": TransELayer}]
     if not {"n3", "l2"} & given.keys():
         rivals.append({"scorer": ComplExLayer, "n3": model.settings.n3 / 4})
-    gains = [trial(**rival)[1] - usual for rival in rivals]
+    gains = [trial(**rival)[1] - usual for rival in if_slow(rivals, "Trying other scorers")]
     sure = [gain.mean() - _STANDARD_ERRORS * gain.std() / len(gain) ** 0.5 for gain in gains]
     if max(sure) <= 0:
         return {}

@@ -117,6 +117,9 @@ def test_triples_marked_false_are_never_taken_as_true(model, splits):
 def test_doubtful_examples_are_reported(model, splits):
     with pytest.warns(DataWarning, match="are training facts"):
         model.calibrate(splits.train)
+    clean = model.calibrate(splits.valid).lines
+    with pytest.warns(DataWarning, match="are training facts.*left out"):
+        assert np.array_equal(model.calibrate([*splits.train, *splits.valid]).lines, clean)
     with pytest.warns(DataWarning, match="36 false triples .* are true facts too"):
         model.calibrate(splits.valid, [*wrong(splits.train), *splits.valid])
     with pytest.warns(DataWarning, match="rough"):

@@ -66,6 +66,9 @@ def test_calibrate_gives_predict_probabilities(run, splits):
     false = [(head, relation, head) for head, relation, _ in splits.valid]
     write_facts("marked.csv", [*((*f, "yes") for f in splits.valid), *((*f, "no") for f in false)])
     assert not run("calibrate", "ring.keras", "marked.csv", "--label", "3")["sampled"]
+    assert run("calibrate", "ring.keras")["sampled"]
+    probed = (model := kg.load_model("ring.keras")).calibration.probe.triples
+    assert model.knowledge.count_trained_on(probed) == 0
     write_facts("valid.csv", splits.valid)
     assert run("calibrate", "ring.keras", "valid.csv", "--base-rate", "0.2")["base_rate"] == 0.2
     answers = run("predict", "ring.keras", "--head=e0", "--relation=next", "--include-known")

@@ -23,3 +23,9 @@ def test_letter_case_shows_in_the_summary_alone():
         graph = kg.read_triples([("LYON", "in", "a\xa0b"), ("Lyon", "In", "Paris")])
     assert graph.summary().case_twins == [("LYON", "Lyon"), ("in", "In")]
     assert 'such as "LYON" and "Lyon"' in str(graph.summary())
+
+
+def test_the_end_of_an_iri_suggests_the_whole():
+    graph = kg.read_triples([("http://example.org/a/long/way#Hospital", "in", "x")])
+    with pytest.raises(UnknownLabelError, match=r'mean "http.*#Hospital"'):
+        graph.entity_vocabulary.encode(["Hospital"])
