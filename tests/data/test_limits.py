@@ -36,6 +36,17 @@ def test_a_line_without_end(tmp_path):
         kg.read_triples(path)
 
 
+def test_a_json_file_may_be_one_long_line(tmp_path):
+    (path := tmp_path / "f.json").write_text(f'[["a", "r", "b"],{" " * 20_000_000}["b", "r", "c"]]')
+    assert list(kg.read_triples(path)) == [("a", "r", "b"), ("b", "r", "c")]
+
+
+def test_a_term_without_end(tmp_path):
+    (path := tmp_path / "f.nt").write_bytes(b"<a:" + b"a" * 20_000_000)
+    with pytest.raises(LimitError, match=r"f\.nt: a term is over"):
+        kg.read_triples(path)
+
+
 def test_how_far_an_archive_expands(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "_FREE_BYTES", 1000)
     filler = b"\n" * 5_000_000

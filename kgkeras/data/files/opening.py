@@ -21,7 +21,7 @@ COMPRESSIONS: dict[str, Callable[[Any], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_CHARACTERS_AT_ONCE = 1 << 20
+_AT_ONCE = 1 << 20
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # The escapes of bytes that could not be decoded.
 
 
@@ -50,8 +50,14 @@ class _Unpacked(io.RawIOBase):
 @contextlib.contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
-        is_packed = path.suffix.lower() in COMPRESSIONS
-        yield io.BufferedReader(_Unpacked(path, file), 1 << 16) if is_packed else file
+        if path.suffix.lower() not in COMPRESSIONS:
+            yield file
+            return
+        trial = _Unpacked(path, file)  # Unpacking alone finds the limit sooner than parsing would.
+        while file.tell() < _AT_ONCE and trial.read(_AT_ONCE):
+            pass
+        file.seek(0)
+        yield io.BufferedReader(_Unpacked(path, file), 1 << 16)
 
 
 def check_archive(archive: zipfile.ZipFile, path: Any) -> None:
@@ -60,12 +66,15 @@ def check_archive(archive: zipfile.ZipFile, path: Any) -> None:
     limits.check_expansion(Path(path).stat().st_size, unpacked, path)
 
 
-def stretches(path: Path, encoding: str) -> Iterator[tuple[str, int]]:
-    """Yields the file's text, many whole lines at a time, and the number of lines before it."""
+def stretches(path: Path, encoding: str, by_lines: bool = True) -> Iterator[tuple[str, int]]:
+    """Yields the file's text, many whole lines at a time, and the number of lines before it.
+
+    Without `by_lines`, a stretch may end within a line, and a line may have any length.
+    """
     done = 0
     with open_bytes(path) as raw, as_text(raw, encoding, "surrogateescape") as file:
-        while text := file.read(_CHARACTERS_AT_ONCE):
-            text += (rest := file.readline(limits.LONGEST_LINE))
+        while text := file.read(_AT_ONCE):
+            text += (rest := file.readline(limits.LONGEST_LINE if by_lines else 0))
             if ("\0" in text or not text.isascii()) and (bad := _NOT_TEXT.search(text)):
                 line = done + plain_ends(text[: bad.start()]).count("\n") + 1
                 raise ValueError(

@@ -11,7 +11,7 @@ import pandas as pd
 from kgkeras.data.columns import ROLES
 from kgkeras.data.files.opening import as_text, ending, open_bytes
 from kgkeras.data.table import Table
-from kgkeras.errors import import_extra, report
+from kgkeras.errors import LimitError, import_extra, report
 from kgkeras.progress import if_slow
 
 ENDINGS = (".nt", ".nq", ".ttl", ".trig")
@@ -94,3 +94,5 @@ def _statements(path: Path, encoding: str) -> Iterator[tuple[str, str, Any]]:
                 yield label(quad.subject), quad.predicate.value, label(quad.object)
         except (SyntaxError, UnicodeError) as error:
             raise ValueError(f"{path} is not valid {kind.name}: {error}") from None
+        except MemoryError as error:
+            raise LimitError(f"{path}: a term is over the parser's limit ({error}).") from None

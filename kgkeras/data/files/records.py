@@ -33,7 +33,7 @@ def read_parquet(path: Path) -> Table:
 
 
 def read_json(path: Path, encoding: str) -> Table:
-    text = "".join(part for part, _ in stretches(path, encoding))
+    text = "".join(part for part, _ in stretches(path, encoding, by_lines=False))
     content = _decode(text, path, 0)
     if not isinstance(content, dict | list):
         raise ValueError(f"{path}: expected a list of rows, or an object.")
