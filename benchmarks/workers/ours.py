@@ -80,7 +80,6 @@ def speed(folder: str, norm: str) -> dict[str, float]:
         "ranking": len(test) / statistics.mean(warm),
         "first epoch, s": first,
         "first evaluate, s": cold,
-        "warm top_k, ms": query_ms(model, test),
     }
 
 
