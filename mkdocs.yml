@@ -5,18 +5,18 @@ theme:
   font: false
   features: [content.code.copy, navigation.sections]
 nav:
-  - index.md
+  - Start: index.md
   - Tutorials:
       - Your own triples: tutorial.md
       - discover.md
       - plots.md
-      - descriptions.md
-      - samplers.md
-      - scorers.md
-      - similar.md
-      - recommender.md
+      - Descriptions and encoders: descriptions.md
+      - Negative sampling: samplers.md
+      - Your own scorer: scorers.md
+      - Similar entities: similar.md
+      - Recommending: recommender.md
       - classification.md
-      - scale.md
+      - Large graphs and GPUs: scale.md
       - migrating.md
   - Reference:
       - data.md
@@ -31,6 +31,9 @@ nav:
       - methods.md
       - benchmarks.md
       - architecture.md
+extra_css: [style.css]
+validation:
+  anchors: warn
 markdown_extensions:
   - pymdownx.superfences
   - tables

@@ -41,7 +41,7 @@ def main() -> None:
             ours = [median[task, norm, backend] for backend in BACKENDS]
             cells = [f"{rate:,.0f} ({rate / best:.1f}x)" for rate in ours]
             print_row(f"{task}, L{norm}, {unit}", f"{peer} {best:,.0f}", *cells)
-    for name in ("first epoch, s", "first evaluate, s", "warm top_k, ms"):
+    for name in ("first epoch, s", "first evaluate, s"):
         for norm in (2, 1):
             print_row(f"{name}, L{norm}", "", *(f"{median[name, norm, b]:.1f}" for b in BACKENDS))
 
