@@ -60,6 +60,12 @@ def non_negative(name: str, value: float) -> float:
     return float(value)
 
 
+def positive(name: str, value: float) -> float:
+    if not value > 0:
+        raise ValueError(f"`{name}` must be above 0. Received: {value!r}")
+    return float(value)
+
+
 def proportion(name: str, value: float) -> float:
     if not 0 <= value <= 1:
         raise ValueError(f"`{name}` must be a number from 0 to 1. Received: {value!r}")

@@ -63,6 +63,8 @@ def _parts(whole: Any) -> list[Any]:
         return [whole]
     if isinstance(whole, dict):
         whole = list(whole.values())
+    elif isinstance(whole, np.ndarray) and whole.dtype == object:
+        whole = list(whole.flat)
     elif hasattr(whole, "get_params") and not isinstance(whole, type):
         whole = list(vars(whole).values())
     return [p for item in whole for p in _parts(item)] if isinstance(whole, list | tuple) else []

@@ -23,7 +23,12 @@ def read_types(source: Any, entities: Vocabulary) -> np.ndarray:
     The entities' column is the one that holds the most of them. Rows about anything else, as
     a title is, are passed over. The types are in the other column, or in the one so named.
     """
-    opened = open_source(source, "types", Reading())
+    try:
+        opened = open_source(source, "types", Reading())
+    except ValueError as error:
+        if not re.search("(encoding|sheet|separator)=", str(error)):
+            raise
+        raise ValueError(f"{error} Types take no such option: pass a DataFrame.") from None
     place = opened.name
     table = _frame(opened).replace("", None).dropna(axis=1, how="all")
     ids = {name: _ids(column, entities) for name, column in table.items()}

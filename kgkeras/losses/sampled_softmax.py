@@ -5,6 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from kgkeras import errors
 from kgkeras.backend import Tensor
 from kgkeras.losses.base import RankingLoss
 
@@ -21,9 +22,7 @@ class SampledSoftmax(RankingLoss):
 
     def __init__(self, scale: float = 1.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        if not scale > 0:
-            raise ValueError(f"`scale` must be above 0. Received: {scale!r}")
-        self.scale = float(scale)
+        self.scale = errors.positive("scale", scale)
 
     def compare(self, positive: Tensor, negatives: Tensor) -> Tensor:
         top = ops.stop_gradient(ops.maximum(positive, ops.max(negatives, axis=-1)))

@@ -6,6 +6,7 @@ import keras
 from keras import ops
 
 from kgkeras.backend import Tensor
+from kgkeras.errors import positive
 from kgkeras.losses.base import MASKED
 
 
@@ -25,9 +26,7 @@ class SymmetricKL(keras.losses.Loss):
 
     def __init__(self, scale: float = 1.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        if not scale > 0:
-            raise ValueError(f"`scale` must be above 0. Received: {scale!r}")
-        self.scale = float(scale)
+        self.scale = positive("scale", scale)
 
     def __call__(self, y_true: Tensor, y_pred: Tensor, sample_weight: Tensor = None) -> Tensor:
         first, second = (ops.convert_to_tensor(y, self.dtype) for y in (y_true, y_pred))

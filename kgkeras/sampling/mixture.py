@@ -115,8 +115,6 @@ class MixtureSampler(NegativeSampler):
 
 def _same_graph(first: NegativeSampler, other: NegativeSampler) -> bool:
     a, b = first.graph, other.graph
-    labels = (a.entity_vocabulary, a.relation_vocabulary) == (
-        b.entity_vocabulary,
-        b.relation_vocabulary,
-    )
+    labels = a.entity_vocabulary == b.entity_vocabulary
+    labels &= a.relation_vocabulary == b.relation_vocabulary
     return a is b or (labels and np.array_equal(union(a.ids), union(b.ids)))

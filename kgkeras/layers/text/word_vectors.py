@@ -1,22 +1,20 @@
 """The vectors from which words start: a word2vec file's, or a pretrained model's."""
 
-import gzip
 import itertools
 import os
 import re
 import unicodedata
-import zlib
 from collections.abc import Iterator, Sequence
-from io import BufferedIOBase
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
+from kgkeras.data.files.opening import ending, open_bytes
 from kgkeras.errors import report
 from kgkeras.layers.text import hub
 
 _FILE_NAME = re.compile(r"\.(txt|vec|bin|gz|w2v)$", re.IGNORECASE)
-_BINARY_NAME = re.compile(r"\.bin(\.gz)?$", re.IGNORECASE)
 
 
 def starting_vectors(
@@ -57,10 +55,9 @@ def _from_model(source: str | os.PathLike[str], words: Sequence[str]) -> dict[st
 def _from_file(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     """A word that is spelled just as wanted wins over one in another case or with accents."""
     found: dict[str, np.ndarray] = {}
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    binary = bool(_BINARY_NAME.search(path.name))
+    binary = ending(path) == ".bin"
     try:
-        with opener(path, "rb") as file:
+        with open_bytes(path) as file:
             for word, numbers in _binary_rows(file) if binary else _text_rows(file):
                 plain = _plain(word)
                 if plain in wanted and (plain not in found or word == plain):
@@ -68,7 +65,7 @@ def _from_file(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
                     if not np.isfinite(vector).all():
                         raise ValueError(f'the vector of "{word}" is not finite')
                     found[plain] = vector
-    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+    except ValueError as error:
         raise ValueError(
             f"{path} cannot be read as word vectors: {error}. Expected UTF-8 rows of a word and "
             "its numbers, or word2vec's binary form under a name that ends in .bin."
@@ -81,7 +78,7 @@ def _plain(word: str) -> str:
     return "".join(letter for letter in letters if unicodedata.category(letter) != "Mn")
 
 
-def _text_rows(file: BufferedIOBase) -> Iterator[tuple[str, list[bytes]]]:
+def _text_rows(file: IO[bytes]) -> Iterator[tuple[str, list[bytes]]]:
     rows = ((number, line.split()) for number, line in enumerate(file, 1) if line.strip())
     number, first = next(rows, (1, []))
     first[:1] = [cell.removeprefix(b"\xef\xbb\xbf") for cell in first[:1]]
@@ -104,7 +101,7 @@ def _is_number(cell: bytes) -> bool:
     return bool(re.fullmatch(rb"[-+]?\d*\.\d+([eE][-+]?\d+)?", cell))
 
 
-def _binary_rows(file: BufferedIOBase) -> Iterator[tuple[str, np.ndarray]]:
+def _binary_rows(file: IO[bytes]) -> Iterator[tuple[str, np.ndarray]]:
     count, dim = map(int, file.readline(64).split())
     for _ in range(count):
         word = b"".join(itertools.takewhile(bytes, iter(lambda: file.read(1), b" ")))
