@@ -8,7 +8,7 @@ from kgkeras.data import Graph, read_triples
 from kgkeras.data.knowledge import Knowledge
 from kgkeras.data.queries import Queries
 from kgkeras.data.read import refuse_labelled
-from kgkeras.data.triples import difference, new_rows
+from kgkeras.data.triples import difference
 from kgkeras.errors import report
 from kgkeras.sampling import NegativeSampler, UniformSampler
 from kgkeras.sampling.base import Judge
@@ -47,15 +47,15 @@ def gather(
 
 
 def _held_out(knowledge: Knowledge, true: Graph) -> Graph:
-    if not (trained_on := knowledge.count_trained_on(true.ids)):
+    seen = knowledge.trained_on(true.ids)
+    if not seen.any():
         return true
-    is_all = trained_on == len(true)
+    outcome = "calibrate on facts that were held out" if seen.all() else "they are left out"
     report(
-        f"{trained_on:,} of the {len(true):,} facts of {true.name} are training facts. They score "
-        "higher than new facts do, so "
-        + ("calibrate on facts that were held out." if is_all else "they are left out.")
+        f"{seen.sum():,} of the {len(true):,} facts of {true.name} are training facts. They score "
+        f"higher than new facts do, so {outcome}."
     )
-    return true if is_all else true.take(new_rows(true.ids, knowledge.training))
+    return true if seen.all() else true.take(~seen)
 
 
 def is_sampled(negatives: Any) -> bool:

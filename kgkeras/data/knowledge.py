@@ -163,9 +163,13 @@ class Knowledge:
         entities, relations = self.mentioned()
         return int((~(entities[ids[:, ::2]].all(axis=1) & relations[ids[:, 1]])).sum())
 
-    def count_trained_on(self, ids: np.ndarray) -> int:
+    def trained_on(self, ids: np.ndarray) -> np.ndarray:
+        """Marks the triples that are training facts."""
         queries = Queries.of(ids, backward=False)
-        return int(self.index(self.training, queries).contains(queries).sum())
+        return self.index(self.training, queries).contains(queries)
+
+    def count_trained_on(self, ids: np.ndarray) -> int:
+        return int(self.trained_on(ids).sum())
 
     def save(self, folder: Path) -> None:
         labels = {"entities": self.entities.labels, "relations": self.relations.labels}

@@ -20,6 +20,6 @@ def test_stretches_of_any_length_give_what_csv_reads(tmp_path_factory, text, len
         if any(row := [cell.strip() for cell in row]):
             wanted.append((line, row))
         line = reader.line_num + 1
-    with mock.patch.object(opening, "_AT_ONCE", length):
+    with mock.patch.object(opening, "_CHARACTERS_AT_ONCE", length):
         found = sources.open_source(path, "triples", sources.Reading(separator=","))
     assert [(line, found.row(i)) for i, line in enumerate(found.lines)] == wanted

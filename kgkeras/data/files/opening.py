@@ -21,7 +21,8 @@ COMPRESSIONS: dict[str, Callable[[Any], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_AT_ONCE = 1 << 20
+_CHARACTERS_AT_ONCE = 1 << 20
+_TRIAL_BYTES = 1 << 20
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # The escapes of bytes that could not be decoded.
 
 
@@ -54,7 +55,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             yield file
             return
         trial = _Unpacked(path, file)  # Unpacking alone finds the limit sooner than parsing would.
-        while file.tell() < _AT_ONCE and trial.read(_AT_ONCE):
+        while file.tell() < _TRIAL_BYTES and trial.read(_TRIAL_BYTES):
             pass
         file.seek(0)
         yield io.BufferedReader(_Unpacked(path, file), 1 << 16)
@@ -73,7 +74,7 @@ def stretches(path: Path, encoding: str, by_lines: bool = True) -> Iterator[tupl
     """
     done = 0
     with open_bytes(path) as raw, as_text(raw, encoding, "surrogateescape") as file:
-        while text := file.read(_AT_ONCE):
+        while text := file.read(_CHARACTERS_AT_ONCE):
             text += (rest := file.readline(limits.LONGEST_LINE if by_lines else 0))
             if ("\0" in text or not text.isascii()) and (bad := _NOT_TEXT.search(text)):
                 line = done + plain_ends(text[: bad.start()]).count("\n") + 1

@@ -102,6 +102,7 @@ class ScoringLayer(ChecksummedLayer):
     def score_prepared_tails(self, prepared: Tensor, relation: Tensor, tails: Tensor) -> Tensor:
         """As `score_tails`, after `prepare_heads`."""
         shared = relation.shape[-2] == 1 or type(self).project is ScoringLayer.project
+        # For a single query, the only kernel worth using is one matrix times a vector.
         pays = prepared.shape[-2] != 1 or (self.metric == "dot" and len(prepared.shape) == 2)
         if self.has_kernel and shared and pays:
             return self._named_metric().all_pairs(prepared, self.project(tails, relation))

@@ -41,6 +41,7 @@ class Dot(Metric):
         return transform(queries, candidates[..., None, :, :])
 
     def slack(self, queries: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
+        # `_squares` as a product, which beside `all_pairs` is quicker for one query on a CPU.
         longest = ops.sqrt(ops.max(ops.einsum("...d,...d->...", candidates, candidates)))
         return rounding(queries) * longest * ops.sqrt(_squares(queries))[:, None]
 
